@@ -16,6 +16,7 @@ _BOLD_FONT = re.compile(
 )
 _UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
 _SPACED_EXPONENT = re.compile(r".*\d[eE](?: [−+]|[−+] \d.*)")
+_HEAVIEST_FIGURE = 500_000  # bytes of drawing; a whole page of tables takes half of that
 _THICKEST_RULE = 2.5
 _TURNED_SIZE = 8  # taken for text at an angle, whose size pdfplumber does not give
 _RULE_JOINT = 2.5  # pieces of a rule may leave room for a double vertical rule
@@ -103,6 +104,7 @@ def runs_of(line: Sequence[Text], gap: float) -> list[Text]:
 
 def read_page(page: Any) -> Page:
     """From a page of pdfplumber's. A page that is set sideways is turned upright."""
+    _drop_heavy_figures(page)
     width = page.width
     if 2 * sum(map(_is_level, page.chars)) < len(page.chars):
         page.flush_cache()
@@ -121,6 +123,21 @@ def read_page(page: Any) -> Page:
     marked = {word for found in underlines.values() for word in found}
     words = [replace(w, text=UNDERLINE + w.text) if w in marked else w for w in words]
     return Page(page.page_number, width, words, [r for r in rules if r not in underlines])
+
+
+def _drop_heavy_figures(page: Any) -> None:
+    """A scatter plot of many points would take pdfminer a minute to trace."""
+    from pdfminer.pdftypes import dict_value, stream_value
+
+    resources = page.page_obj.resources
+    if "XObject" in resources:
+        drawn = {
+            name: figure
+            for name, figure in dict_value(resources["XObject"]).items()
+            if "BBox" in stream_value(figure)  # unlike an image, which need not be unpacked
+            and len(stream_value(figure).get_data()) < _HEAVIEST_FIGURE
+        }
+        page.page_obj.resources = {**resources, "XObject": drawn}
 
 
 def _is_level(char: dict[str, Any]) -> bool:

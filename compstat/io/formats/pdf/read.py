@@ -134,7 +134,7 @@ def _numbered(grids: list[NumberedGrid]) -> list[NumberedGrid]:
             grid.notes.append(Note("part-of-table", "warning", message, advice))
         if seen[number] > 1:
             grid.number = f"{number}-{seen[number]}"
-    return grids
+    return sorted(grids, key=lambda grid: re.sub(r"\d+", lambda n: n[0].zfill(3), grid.number))
 
 
 def _grid(page: Page, box: Box) -> Grid:
