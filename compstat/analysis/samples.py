@@ -23,6 +23,7 @@ from compstat.core.validation import (
 from compstat.metrics.direction import Scale
 from compstat.metrics.pass_rates import is_pass_rate
 from compstat.metrics.scored import ScoredModels
+from compstat.stats.validation import rank_rows
 
 _CHOOSE_A_DESIGN = """\
 Nothing says what the {n} rows are, and the right test depends on it. Pass design= (--design):
@@ -199,6 +200,11 @@ class ScoreSample(Sample):
         if self.scheme.auxiliary_halves:
             return np.asarray(self.keys["half"] == -1, dtype=bool)
         return np.ones(len(self.values), dtype=bool)
+
+    @cached_property
+    def ranks(self) -> FloatArray:
+        """The models' midranks in each row of ``values``, 1 being best."""
+        return read_only(rank_rows(self.values, self.better))
 
     @property
     def scored_table(self) -> pd.DataFrame:

@@ -29,9 +29,12 @@ def _copies(sample: ScoreSample) -> list[Note]:
         return []
     alike: dict[bytes, list[object]] = {}
     for name, block in blocks.items():
-        if _too_varied_for_chance(block, several=sample.scheme.ranked):
-            alike.setdefault(block.tobytes(), []).append(name)
-    twins = [" = ".join(map(str, names)) for names in alike.values() if len(names) > 1]
+        alike.setdefault(block.tobytes(), []).append(name)
+    twins = [
+        " = ".join(map(str, names))
+        for names in alike.values()
+        if len(names) > 1 and _too_varied_for_chance(blocks[names[0]], several=sample.scheme.ranked)
+    ]
     if not twins:
         return []
     message = (

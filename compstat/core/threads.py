@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from compstat.core.display.progress import tracked
+from compstat.core.display.progress import batches, split_range
 
 _MOST_THREADS = 4  # more would mostly wait for the interpreter's lock
 _SCRATCH_BYTES = 30_000_000
@@ -27,10 +27,8 @@ def in_batches(work: Callable[[slice], R], total: int, size: int, unit: str) -> 
 
     The parts do not depend on the number of threads, so neither do the results.
     """
-    size = max(size, 1)
-    parts = [slice(start, min(start + size, total)) for start in range(0, total, size)]
-    done = zip(parts, _results(work, parts), strict=True)
-    return [found for _, found in tracked(done, unit, total, size=lambda x: x[0].stop - x[0].start)]
+    results = _results(work, [slice(part.start, part.stop) for part in split_range(total, size)])
+    return [found for _, found in zip(batches(total, size, unit), results, strict=True)]
 
 
 def _results(work: Callable[[slice], R], parts: Sequence[slice]) -> Iterator[R]:

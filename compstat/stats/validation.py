@@ -154,22 +154,39 @@ def noise_of(*scores: FloatArray) -> FloatArray:
 
 def merge_ties(values: FloatArray, noise: FloatArray | None = None) -> FloatArray:
     """Make values that lie within their noise of one another equal, along the last axis."""
+    if not _has_near_ties(values, noise):
+        return values.copy()
     noise = noise_of(values) if noise is None else np.broadcast_to(noise, values.shape)
     order = np.argsort(np.fmin(values, np.inf), axis=-1)  # NaN would force a much slower sort
-    ordered = np.take_along_axis(values, order, axis=-1)
-    allowed = np.take_along_axis(noise, order, axis=-1)
-    starts = np.ones(values.shape, dtype=bool)
+    n = values.shape[-1]
+    order = (order.reshape(-1, n) + np.arange(0, values.size, n)[:, np.newaxis]).ravel()
+    ordered, allowed = values.take(order), noise.take(order)
+    starts = np.empty(values.size, dtype=bool)
     with np.errstate(invalid="ignore"):
-        starts[..., 1:] = ~(np.diff(ordered) <= np.maximum(allowed[..., 1:], allowed[..., :-1]))
-    leaders = np.maximum.accumulate(np.where(starts, np.arange(values.shape[-1]), 0), axis=-1)
-    tied = np.take_along_axis(ordered, leaders, axis=-1)
-    with np.errstate(invalid="ignore"):
-        # Many close values form a chain whose ends really differ; those keep their values.
-        reach = 2 * np.maximum(allowed, np.take_along_axis(allowed, leaders, axis=-1))
-        tied = np.where(ordered - tied > reach, ordered, tied)
-    merged = np.empty_like(ordered)
-    np.put_along_axis(merged, order, tied, axis=-1)
+        gaps = np.diff(ordered)
+    starts[1:] = ~(gaps <= np.maximum(allowed[1:], allowed[:-1]))
+    starts[::n] = True
+    followers = np.flatnonzero(~starts)
+    leaders = np.flatnonzero(starts)[followers - np.arange(1, len(followers) + 1)]
+    # Many close values form a chain whose ends really differ; those keep their values.
+    is_near = ordered[followers] - ordered[leaders] <= 2 * np.maximum(
+        allowed[followers], allowed[leaders]
+    )
+    merged = values.copy()
+    merged.put(order[followers[is_near]], ordered[leaders[is_near]])
     return merged
+
+
+def _has_near_ties(values: FloatArray, noise: FloatArray | None) -> bool:
+    """Whether any unequal values may be within their noise: a tenth of the work of merging."""
+    ordered = np.sort(values)
+    with np.errstate(invalid="ignore"):
+        gaps = ordered[..., 1:] - ordered[..., :-1]
+    if noise is None:
+        most = _FLOAT32_TOLERANCE * np.maximum(ordered[..., 1:], -ordered[..., :-1])
+    else:
+        most = np.max(noise, initial=0.0)
+    return bool(((gaps > 0) & (gaps <= most)).any())
 
 
 def differences(a: FloatArray, b: FloatArray) -> FloatArray:

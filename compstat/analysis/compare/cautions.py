@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compstat.analysis.compare.pairs import Analysis, decide
+from compstat.analysis.compare.pairs import Analysis, decide, places_of
 from compstat.analysis.samples import ScoreSample
 from compstat.core.display.numbers import number
 from compstat.core.display.text import count, listing
@@ -57,12 +57,12 @@ def won_with_worse_mean(pairs: pd.DataFrame, summary: pd.DataFrame, better: Bett
 
 def _mean_gaps(pairs: pd.DataFrame, summary: pd.DataFrame) -> FloatArray:
     means = summary.set_index("model")["mean"]
-    return differences(*(means[pairs[side]].to_numpy(float) for side in ("model_a", "model_b")))
+    return differences(*means.to_numpy(float)[places_of(pairs, means.index)])
 
 
 def _named(pairs: pd.DataFrame, chosen: "BoolArray | pd.Series") -> str:
-    rows = pairs[chosen]
-    return listing(rows["model_a"] + " versus " + rows["model_b"], limit=3)
+    names = pairs["model_a"][chosen] + " versus " + pairs["model_b"][chosen]
+    return listing(names.tolist(), limit=3)
 
 
 def _on_scope(analysis: Analysis[Any]) -> Iterator[Note]:
@@ -226,8 +226,7 @@ def _on_intervals(analysis: Analysis[Any]) -> Iterator[Note]:
 def _on_means(analysis: Analysis[Any], summary: pd.DataFrame) -> Iterator[Note]:
     """Verdicts that go against the printed order of the models, or against their means."""
     pairs, sample = analysis.verdicts.frame, analysis.sample
-    place = pd.Index(summary["model"])
-    a, b = (place.get_indexer(pairs[side]) for side in ("model_a", "model_b"))
+    a, b = places_of(pairs, summary["model"])
     a_won, b_won = (pairs["winner"].eq(pairs[side]).to_numpy() for side in ("model_a", "model_b"))
     upset = (a_won & (a > b)) | (b_won & (b > a))
     if upset.any():
@@ -265,7 +264,10 @@ def _on_ties(analysis: Analysis[Any]) -> Iterator[Note]:
     if not (isinstance(sample, ScoreSample) and analysis.choice.procedure.on_ranks):
         return
     columns = np.ascontiguousarray(sample.observed.T)
-    equal = np.array([(columns == column).sum(axis=1) for column in columns])[tuple(pairs.T)]
+    counts = np.zeros((len(columns), len(columns)), dtype=np.int64)
+    for j, column in enumerate(columns):
+        counts[j, :j] = (columns[:j] == column).sum(axis=1, dtype=np.int32)
+    equal = counts[pairs.max(axis=1), pairs.min(axis=1)]
     present = (~np.isnan(columns)).astype(np.float64)
     shared = (present @ present.T)[tuple(pairs.T)]
     tied = (shared >= _FEWEST_FOR_TIES) & (2 * equal > shared) & (equal < shared)

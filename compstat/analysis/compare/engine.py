@@ -143,7 +143,7 @@ def _summarise_scores(sample: ScoreSample, settings: Settings) -> _Summary:
     means = estimates_of(sample, _request_of(settings))
     ranks = None
     if sample.scheme.ranked:
-        ranks = sample.as_given(rank_rows(sample.values, sample.better))
+        ranks = sample.as_given(sample.ranks)
     fields = {
         "values": sample.scored_table if sample.scheme.averaged else None,
         "ranks": ranks,

@@ -1,6 +1,7 @@
 """Runs the chosen tests on a sample: the table of pairs, and its groups."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
@@ -22,7 +23,7 @@ from compstat.core.design import SCHEMES
 from compstat.core.errors import Note
 from compstat.core.records.analyses import PAIR_COLUMNS, OtherTests, Settings
 from compstat.core.results import Method, PairwiseResult, TestResult
-from compstat.core.validation import Adjustment, BoolArray, FloatArray
+from compstat.core.validation import Adjustment, BoolArray, FloatArray, IntArray
 from compstat.stats.multitest import adjust_pvalues, check_family
 from compstat.stats.pairs import notes_of_pairs
 from compstat.stats.validation import merge_ties
@@ -240,6 +241,13 @@ def _probabilities(
     }
 
 
+def places_of(pairs: pd.DataFrame, models: Iterable[str]) -> IntArray:
+    """Where model a and model b of each pair stand among the models: two rows."""
+    place = {name: i for i, name in enumerate(models)}
+    sides = (pd.factorize(pairs[side]) for side in ("model_a", "model_b"))
+    return np.array([np.array([place[name] for name in names])[codes] for codes, names in sides])
+
+
 def find_groups(
     ordered: tuple[str, ...], pairs: pd.DataFrame, settings: Settings
 ) -> tuple[tuple[tuple[str, ...], ...], tuple[tuple[str, str], ...]]:
@@ -250,11 +258,10 @@ def find_groups(
     """
     if settings.pairs:  # a group would vouch for pairs that were not tested
         return (), ()
-    place, control = {name: i for i, name in enumerate(ordered)}, settings.control
-    a, b = (pairs[side].map(place).to_numpy(np.int64) for side in ("model_a", "model_b"))
+    (a, b), control = places_of(pairs, ordered), settings.control
     significant = pairs["significant"].to_numpy(bool)
     if control is not None:
-        members = tuple(ordered[i] for i in sorted({*a[~significant], place[control]}))
+        members = tuple(ordered[i] for i in sorted({*a[~significant], ordered.index(control)}))
         return ((members,) if len(members) > 1 else ()), ()
     first, last = np.minimum(a, b), np.maximum(a, b)
     # A run from i ends before the first model that differs from any model at or after i.
@@ -267,5 +274,5 @@ def find_groups(
         if end - i > 1 and (i == 0 or end > stop[i - 1])
     )
     apart = ~significant & (last >= stop[first])
-    loose = sorted(zip(first[apart], last[apart], strict=True))
+    loose = sorted(zip(first[apart].tolist(), last[apart].tolist(), strict=True))
     return groups, tuple((ordered[i], ordered[j]) for i, j in loose)

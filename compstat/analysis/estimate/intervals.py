@@ -1,5 +1,6 @@
 """The table of intervals for one model's score. The default is the first row that applies."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,6 +30,7 @@ from compstat.core.validation import check_choice, check_whole
 from compstat.metrics.base import UndefinedMetricError, one_class_reason
 from compstat.metrics.classification import ConfusionMetric
 from compstat.metrics.scored import ScoredModels
+from compstat.stats.inference import critical_value
 from compstat.stats.testset.bootstrap import interval_title, metric_interval
 from compstat.stats.testset.common import PROPORTION_TITLES, grouped_proportion_ci, proportion_ci
 from compstat.stats.testset.delong import INTERVAL_TITLES, auc_interval, suits_delong
@@ -154,6 +156,17 @@ def mean_of(sample: ScoreSample, model: str, request: Request) -> Estimate:
     if len(own) < 2:
         return Estimate(*own)
     return Estimate(own.mean(), sd=sd_of(merge_ties(own)))
+
+
+def _student(sample: ScoreSample, model: str, request: Request) -> Estimate:
+    """Student's interval, cut to the range. Scores that never varied have none."""
+    mean = mean_of(sample, model, request)
+    if not mean.sd > 0:
+        return mean
+    n = np.count_nonzero(~np.isnan(sample.observed[:, sample.models.index(model)]))
+    margin = mean.sd * math.sqrt(1 / n) * critical_value(1 - request.level, n - 1, "two-sided")
+    low, high = np.clip([mean.value - margin, mean.value + margin], *sample.scale.range)
+    return replace(mean, conf_int=(low, high))
 
 
 def _against_zero(
@@ -384,8 +397,10 @@ def _bootstrap_rows(name: str, phrase: str, rationale: str, reference: str) -> I
 INTERVALS: tuple[Interval, ...] = (
     *_binomial_rows(_WILSON),
     *_binomial_rows(_CLOPPER_PEARSON),
-    _of_scheme(
-        Method("t", "Student's t interval", "Student's t intervals"), resampled.paired_columns
+    Interval(
+        Method("t", "Student's t interval", "Student's t intervals"),
+        _named_by_scheme("t"),
+        _student,
     ),
     Interval(
         Method(

@@ -29,7 +29,7 @@ from compstat.stats.paired.wilcoxon import (
 )
 from compstat.stats.pairs import Batch, assemble
 from compstat.stats.ranks import posthoc
-from compstat.stats.validation import differences, rank_rows
+from compstat.stats.validation import differences
 
 _CELLS_AT_ONCE = 2**16  # differences: few enough to stay in the cache
 _ZERO_RULES = {
@@ -142,7 +142,7 @@ def _permutation(sample: ScoreSample, request: Request) -> PairwiseResult:
 
 
 def _ranked(sample: ScoreSample, request: Request) -> posthoc.RankedPairs:
-    ranks = rank_rows(sample.values, sample.better)
+    ranks = sample.ranks
     return posthoc.RankedPairs(ranks, sample.models, request.pairs, sample.better)
 
 

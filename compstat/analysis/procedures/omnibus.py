@@ -12,13 +12,12 @@ from compstat.stats.ranks.friedman import (
     quade,
     skillings_mack_on_ranks,
 )
-from compstat.stats.validation import rank_rows
 
 
 def _on_ranks(test: Callable[..., TestResult]) -> Callable[[ScoreSample, Request], TestResult]:
     def run(sample: ScoreSample, request: Request) -> TestResult:
         return test(
-            rank_rows(sample.values, sample.better),
+            sample.ranks,
             tie_correction=request.options["tie_correction"],
             method=request.options["omnibus_method"],
             alpha=request.alpha,
@@ -111,9 +110,7 @@ OMNIBUS = (
             ("skillings1981",),
             symbol="χ²",
         ),
-        run=lambda sample, request: skillings_mack_on_ranks(
-            rank_rows(sample.values, sample.better), request.alpha
-        ),
+        run=lambda sample, request: skillings_mack_on_ranks(sample.ranks, request.alpha),
         suits=("datasets",),
         missing=("worst", "available"),
     ),

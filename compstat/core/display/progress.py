@@ -154,11 +154,15 @@ def tracked(
         call.loops.remove(loop)
 
 
-def batches(total: int, size: int, unit: str) -> Iterator[range]:
-    """Split ``range(total)`` into tracked parts of that size, or of one if that is more."""
+def split_range(total: int, size: int) -> Iterator[range]:
+    """``range(total)`` in parts of that size, or of one if that is more."""
     size = max(size, 1)
-    parts = (range(start, min(start + size, total)) for start in range(0, total, size))
-    return tracked(parts, unit, total, size=len)
+    return (range(start, min(start + size, total)) for start in range(0, total, size))
+
+
+def batches(total: int, size: int, unit: str) -> Iterator[range]:
+    """The parts of `split_range`, tracked."""
+    return tracked(split_range(total, size), unit, total, size=len)
 
 
 def say_now(text: str) -> None:

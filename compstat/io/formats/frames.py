@@ -61,8 +61,8 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
         raise InputError("There are no scores: the table is empty.")
     headers = [name if isinstance(name, tuple) else (name,) for name in frame.columns]
     columns = [
-        Column(tuple(map(_header_text, header)), _cells(frame.iloc[:, at]), at + 1, verbatim=True)
-        for at, header in enumerate(headers)
+        Column(tuple(map(_header_text, header)), _cells(cells), at, verbatim=True)
+        for at, (header, (_, cells)) in enumerate(zip(headers, frame.items(), strict=True), 1)
     ]
     index = []
     for level, name in enumerate(frame.index.names):
@@ -100,6 +100,8 @@ def _header_text(name: object) -> str:
 
 def _cells(values: Any) -> AnyArray:
     """Numbers where all the values are, and otherwise texts."""
+    if getattr(values, "dtype", None) == np.float64:
+        return np.array(values)
     series = pd.Series(values)
     if isinstance(series.dtype, pd.CategoricalDtype):
         series = series.astype(object)

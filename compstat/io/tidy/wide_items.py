@@ -47,13 +47,15 @@ def tidy_from_wide_items(source: Any, request: Request) -> Tidy | None:
     frame = _indexed_by_item(pd.DataFrame(source))
     models = [as_text(name) for name in frame.columns]
     is_flat = frame.index.nlevels == frame.columns.nlevels == 1
-    if not (is_flat and _are_models(models) and _are_scores(frame)):
+    header = as_text(frame.index.name)
+    is_numbered = not header and frame.index.equals(pd.RangeIndex(len(frame)))
+    has_ids = words.is_item(header, surely=True)
+    if not (is_flat and (is_numbered or has_ids) and _are_models(models) and _are_scores(frame)):
         return None
     check_room_for_scores(frame.size)
     values = pd.Series(as_float64(frame).ravel(), copy=False)
-    header, ids = as_text(frame.index.name), as_names(frame.index.to_series())
-    is_numbered = not header and frame.index.equals(pd.RangeIndex(len(frame)))
-    is_named = words.is_item(header, surely=True) and len(ids.categories) == len(ids)
+    ids = as_names(frame.index.to_series())
+    is_named = has_ids and len(ids.categories) == len(ids)
     if not (is_named or (is_numbered and (request.design or are_successes(values)))):
         return None
     key = "dataset" if is_named else "position"  # until the design is settled

@@ -3,7 +3,7 @@
 import numpy as np
 
 from compstat.core.errors import Note
-from compstat.core.validation import BoolArray, FloatArray, IntArray
+from compstat.core.validation import AnyArray, BoolArray, FloatArray, IntArray
 from compstat.stats.validation import RELATIVE_TOLERANCE
 
 _NO_DIFFERENCE = Note(
@@ -50,12 +50,17 @@ def tally(d: FloatArray) -> dict[str, IntArray]:
     }
 
 
-def earlier_equals(ordered: FloatArray) -> IntArray:
-    """For each cell of sorted rows, how many cells before it hold the same value."""
-    places = np.arange(ordered.shape[1])
+def runs_in(ordered: AnyArray) -> tuple[IntArray, IntArray]:
+    """Where runs of equal values start in sorted rows, as flat indices, and their lengths."""
     starts = np.ones(ordered.shape, dtype=bool)
     starts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    return np.asarray(places - np.maximum.accumulate(np.where(starts, places, 0), axis=1))
+    first = np.flatnonzero(starts)
+    return first, np.diff(first, append=starts.size)
+
+
+def earlier_equals(ordered: FloatArray) -> IntArray:
+    """For each cell of sorted rows, how many cells before it hold the same value."""
+    return (np.arange(ordered.size) - np.repeat(*runs_in(ordered))).reshape(ordered.shape)
 
 
 def midpoint(low: FloatArray, high: FloatArray) -> FloatArray:

@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import itertools
 import math
 from typing import Literal
 
@@ -15,85 +16,95 @@ _SAMPLE = 1024  # averages that give the later ones
 _MARGIN = 24  # places of a sample between each pivot and the expected answer
 _ROUNDING = 4 * np.finfo(np.float64).eps
 # For many rows at once:
-_SHORT_SKETCH = 31
-_SHORT_MARGIN = 5
-_IN_REGISTERS = 256  # NumPy sorts rows of up to this many floats several times faster
 _GRID = 2**22  # steps from 0 to 1 of the whole numbers on which rows are searched
+_BISECTIONS = 7
+_LIST_LENGTHS = (0, 64, 256, 1024)  # NumPy sorts short rows of floats several times faster
 
 
-def walsh_averages_at(ordered: FloatArray, positions: IntArray) -> FloatArray:
-    """What `WalshAverages` holds for each sorted row, whose NaN cells are skipped.
-
-    ``positions`` is rows by places by neighbours: those of one place are found in one search.
-    """
+def walsh_averages_at(ordered: FloatArray, rows: IntArray, positions: IntArray) -> FloatArray:
+    """What `WalshAverages` holds at each position, for that sorted row. NaN cells are skipped."""
     sizes = (~np.isnan(ordered)).sum(axis=1)
-    found = np.full(positions.shape, np.nan)
+    found = np.full(len(rows), np.nan)
     if len(ordered) > 1 and ordered.shape[1] <= _MOST_TO_LIST:
-        found = _select_in_rows(ordered, sizes, positions)
-    for row in np.flatnonzero(np.isnan(found).any(axis=(1, 2))):
-        walsh = functools.cache(WalshAverages(ordered[row, : sizes[row]]).__getitem__)
-        found[row] = [[walsh(at) for at in place] for place in positions[row].tolist()]
+        found = _select_in_rows(ordered, rows, sizes[rows], positions)
+    of_row = functools.lru_cache(1)(lambda row: WalshAverages(ordered[row, : sizes[row]]))
+    for at in np.flatnonzero(np.isnan(found)):
+        found[at] = of_row(rows[at])[int(positions[at])]
     return found
 
 
-def _select_in_rows(ordered: FloatArray, sizes: IntArray, positions: IntArray) -> FloatArray:
-    """One round of `_select` for all rows. NaN where the pivots miss, as they seldom do."""
+def _select_in_rows(
+    ordered: FloatArray, rows: IntArray, sizes: IntArray, positions: IntArray
+) -> FloatArray:
+    """Close in on each answer on a grid of whole numbers, and then list the averages near it.
+
+    NaN stands where there are too many of those, or the position is outside the list.
+    """
     largest = np.abs(ordered).max(axis=1, where=np.isfinite(ordered), initial=0.0, keepdims=True)
     # A power of two rounds nothing. Then infinities can stand at 8, and missing cells beyond them.
     exponent = np.frexp(largest)[1]
-    halves = np.fmin(np.ldexp(ordered, -exponent).clip(-8, 8), 64) / 2
-    grid = np.rint(halves * _GRID).astype(np.int32)
-    low, high = _pivots(grid, sizes, positions[..., 0])[..., np.newaxis]
-    start, stop = _cuts(grid, low - 2), _cuts(grid, high + 2)
-    sums = _sorted_sums(halves, start, stop)
-    among = positions - (start - np.arange(grid.shape[1])).sum(axis=2, keepdims=True)
-    found = np.take_along_axis(sums, among.clip(0, sums.shape[2] - 1), axis=2)
-    # A sum on the grid is within a step of the true one, so the order near a cut is in doubt.
-    sure = (among >= 0) & (found * _GRID >= low - 1) & (found * _GRID <= high + 1)
+    scaled = np.fmin(np.ldexp(ordered, -exponent).clip(-8, 8), 32)
+    grid = (4 * np.rint(scaled * _GRID).astype(np.int32))[rows]  # in quarters of a step
+    low, high = _bracket(grid, sizes, positions)
+    # An average on the grid is within half a step of the true one, so one step more is enough.
+    start, stop = _partners(grid, low - 1), _partners(grid, high + 1)
+    widths = stop - start
+    among, counts = positions - start.sum(axis=1), widths.sum(axis=1)
+    found = np.full(len(rows), np.nan)
+    is_inside = (among >= 0) & (among < counts)
+    for fewest, most in itertools.pairwise(_LIST_LENGTHS):
+        at = np.flatnonzero(is_inside & (counts > fewest) & (counts <= most))
+        sums = _sorted_sums(scaled[rows[at]], start[at], widths[at], most)
+        found[at] = sums[np.arange(len(at)), among[at]] / 2
     found = np.where(np.abs(found) > 2, np.copysign(np.inf, found), found)
-    return np.asarray(np.ldexp(np.where(sure, found, np.nan), exponent[..., np.newaxis]))
+    return np.asarray(np.ldexp(found, exponent[rows, 0]))
 
 
-def _pivots(grid: AnyArray, sizes: IntArray, positions: IntArray) -> AnyArray:
-    """Sums a little before and after each position, by a sketch of each row."""
-    rows, sizes = np.arange(len(grid))[:, np.newaxis], sizes[:, np.newaxis]
-    sketch, (i, j) = grid[rows, _evenly(sizes, _SHORT_SKETCH)], np.triu_indices(_SHORT_SKETCH)
-    sums = np.sort(sketch.take(i, axis=1) + sketch.take(j, axis=1), axis=1)
-    guess = positions * len(i) // np.maximum(sizes * (sizes + 1) // 2, 1)
-    places = np.clip([guess - _SHORT_MARGIN, guess + _SHORT_MARGIN], 0, len(i) - 1)
-    return np.asarray(sums[rows, places])
+def _bracket(grid: AnyArray, sizes: IntArray, positions: IntArray) -> tuple[AnyArray, AnyArray]:
+    """A limit below each answer and one above it, by bisection."""
+    # The lowest k cells have k (k + 1) / 2 averages, none above the last of them.
+    above = sizes * (sizes + 1) // 2 - 1 - positions
+    up, down = (
+        (np.sqrt(8 * np.maximum(k, 0) + 1) - 1).astype(int) // 2 for k in (positions, above)
+    )
+    cells = np.clip([sizes - 1 - down, up], 0, np.maximum(sizes - 1, 0))
+    low, high = grid[np.arange(len(grid)), cells] // 4
+    low -= 1
+    ranks = np.arange(1, grid.shape[1] + 1, dtype=np.int32)
+    for _ in range(_BISECTIONS):
+        middle = (low + high) // 2
+        is_below = np.einsum("ij,j->i", _are_below(grid, middle), ranks) // 2 <= positions
+        low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+    return low, high
 
 
-def _cuts(grid: AnyArray, pivots: AnyArray) -> IntArray:
-    """For each row, pivot and cell i, the first cell from i on whose sum with it is above.
+def _are_below(grid: AnyArray, limits: AnyArray) -> AnyArray:
+    """In order of distance from the row's limit: 2 for each cell below it, and 0 for one above.
 
-    NumPy searches one row at a time. So each row is sorted together with what is sought in it,
-    which is made odd, and the places of the odd numbers are read.
+    A cell below, with itself and the cells after it, has as many averages below the limit as its
+    rank in this order. A limit lies three quarters of a step above its number, so nothing ties.
     """
-    n, doubled = grid.shape[1], 2 * grid[:, np.newaxis]
-    merged = np.concatenate(np.broadcast_arrays(doubled, 2 * pivots + 1 - doubled), axis=2)
-    merged.sort()
-    places = np.flatnonzero((merged & 1).astype(bool)).reshape(*pivots.shape[:2], n)
-    places -= 2 * n * np.arange(pivots.size).reshape(pivots.shape)
-    places -= np.arange(n)
-    return np.maximum(places[..., ::-1], np.arange(n))
+    distances = (4 * limits + 3)[:, np.newaxis] - grid  # the last two bits will tell the side
+    np.abs(distances, out=distances).sort()
+    distances &= 2
+    return np.asarray(distances)
 
 
-def _sorted_sums(halves: FloatArray, start: IntArray, stop: IntArray) -> FloatArray:
-    """The sums between two cuts, and then infinity. None are listed where ties make them many."""
-    n, widths = halves.shape[1], stop - start
-    counts = widths.sum(axis=2)
-    widths[counts >= 4 * n], counts[counts >= 4 * n] = 0, 0
-    starts = (start + n * np.arange(len(halves))[:, np.newaxis, np.newaxis]).ravel()
-    used = np.flatnonzero(widths > 0)
-    widths, own = widths.take(used), halves.take(used // widths[0].size * n + used % n)
-    partners = np.repeat(starts.take(used) + widths - widths.cumsum(), widths)
+def _partners(grid: AnyArray, limits: AnyArray) -> AnyArray:
+    """For each cell, with how many from itself on it has an average below the row's limit."""
+    ranks = np.arange(1, grid.shape[1] + 1, dtype=np.int32)
+    return -np.sort((_are_below(grid, limits) >> 1) * -ranks)
+
+
+def _sorted_sums(cells: FloatArray, start: AnyArray, widths: AnyArray, length: int) -> FloatArray:
+    """The sums of cell i with ``widths[i]`` cells from ``i + start[i]`` on, and then infinity."""
+    listed, used = np.arange(length) < widths.sum(axis=1, keepdims=True), np.flatnonzero(widths > 0)
+    widths = widths.take(used)
+    partners = np.repeat(used + start.take(used) + widths - widths.cumsum(), widths)
     partners += np.arange(len(partners))
-    sums = np.full((*counts.shape, counts.max() + 1), np.inf)
-    listed = np.arange(sums.shape[2]) < counts[..., np.newaxis]
-    sums[listed] = np.repeat(own, widths) + halves.take(partners)
-    sums[..., :_IN_REGISTERS].sort()
-    sums[counts > _IN_REGISTERS] = np.sort(sums[counts > _IN_REGISTERS])
+    sums = np.full(listed.shape, np.inf)
+    sums[listed] = np.repeat(cells.take(used), widths) + cells.take(partners)
+    sums.sort()
     return sums
 
 
@@ -193,6 +204,6 @@ def _select(halves: FloatArray, position: int, sample: FloatArray) -> float:
         sample = np.sort(halves[row] + halves[picks + (stop - ends)[row]])
 
 
-def _evenly(n: int | IntArray, size: int) -> IntArray:
+def _evenly(n: int, size: int) -> IntArray:
     """The middles of ``size`` equal parts of ``range(n)``."""
     return (2 * np.arange(size) + 1) * n // (2 * size)

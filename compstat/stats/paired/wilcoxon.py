@@ -26,7 +26,7 @@ from compstat.core.validation import (
     check_probability,
 )
 from compstat.stats.inference import sided_interval, sided_pvalue, tail_share
-from compstat.stats.paired.common import earlier_equals, midpoint, sign_flip_caveats, tally
+from compstat.stats.paired.common import earlier_equals, midpoint, runs_in, sign_flip_caveats, tally
 from compstat.stats.paired.walsh import WalshAverages, walsh_averages_at
 from compstat.stats.pairs import Batch
 from compstat.stats.validation import as_pair_or_differences, differences
@@ -144,12 +144,13 @@ def signed_ranks(
 ) -> SignedRanks:
     """Test each row of `differences`; NaN cells are skipped."""
     zeros = check_choice("zeros", zeros, ("drop", "pratt", "demsar"))
-    d, ranks = _by_size(d)
-    n_zeros, unequal = (d == 0).sum(axis=1), np.abs(d) > 0
-    n_unequal = unequal.sum(axis=1)
+    n_zeros, n_unequal = (d == 0).sum(axis=1), (np.abs(d) > 0).sum(axis=1)
     ranked_zeros = {"drop": 0 * n_zeros, "pratt": n_zeros, "demsar": n_zeros - n_zeros % 2}[zeros]
-    ranks = np.where(unequal, ranks - (d.shape[1] - n_unequal - ranked_zeros)[:, np.newaxis], 0.0)
-    w_plus, w_minus = (ranks * (d > 0)).sum(axis=1), (ranks * (d < 0)).sum(axis=1)
+    ranks, unequal, negative = _by_size(d)
+    ranks -= (d.shape[1] - n_unequal - ranked_zeros)[:, np.newaxis]
+    ranks *= unequal
+    w_minus = (ranks * negative).sum(axis=1)
+    w_plus = ranks.sum(axis=1) - w_minus
 
     if zeros == "demsar":
         n = n_unequal + ranked_zeros
@@ -166,12 +167,14 @@ def signed_ranks(
     return SignedRanks(w_plus + shared, w_minus + shared, pvalue, exact)
 
 
-def _by_size(d: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Each row in order of size, NaN counting as zero, and its midranks. Quicker than rankdata."""
-    d = np.take_along_axis(d, np.argsort(np.fmax(np.abs(d), 0.0), axis=1), axis=1)
-    sizes = np.fmax(np.abs(d), 0.0)
-    later = earlier_equals(sizes[:, ::-1])[:, ::-1]
-    return d, np.arange(1, d.shape[1] + 1) + (later - earlier_equals(sizes)) / 2
+def _by_size(d: FloatArray) -> tuple[FloatArray, BoolArray, BoolArray]:
+    """Midranks in order of size, NaN counting as zero; which are not zero, and which negative."""
+    # Floats of one sign sort as their bits do. With the sign as the last bit, no argsort is needed.
+    keys = np.sort(np.fmax(np.abs(d), 0.0).view(np.uint64) << 1 | (d < 0))
+    sizes = keys >> 1
+    first, lengths = runs_in(sizes)
+    ranks = np.repeat(first % d.shape[1] + (lengths + 1) / 2, lengths).reshape(d.shape)
+    return ranks, sizes > 0, (keys & 1).astype(bool)
 
 
 def _is_exact(n: IntArray, method: str) -> BoolArray:
@@ -237,8 +240,13 @@ def hodges_lehmann(
     slacks[~exact | (sizes > _MOST_TO_SEARCH) | np.isinf(d).any(axis=1)] = 0
 
     last = sizes * (sizes + 1) // 2 - 1
-    positions = np.array([[last // 2, cuts, last - cuts], [(last + 1) // 2, cuts, last - cuts]])
-    (under, lows, highs), (over, _, _) = walsh_averages_at(ordered, positions.T).T
+    positions = np.column_stack([cuts, last - cuts, last // 2, (last + 1) // 2])
+    is_sought = np.ones(positions.shape, dtype=bool)
+    is_sought[:, 3] = last % 2 == 1  # else the two middle averages are the same one
+    found = np.empty(positions.shape)
+    found[is_sought] = walsh_averages_at(ordered, np.nonzero(is_sought)[0], positions[is_sought])
+    lows, highs, under, over = found.T
+    over = np.where(is_sought[:, 3], over, under)
     for row in np.flatnonzero(slacks):
         own = ordered[row, : sizes[row]]
         walsh, near = (

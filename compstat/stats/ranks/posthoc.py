@@ -10,6 +10,7 @@ from scipy.special import ndtr, ndtri
 
 from compstat.core.errors import InputError, Note, announces_warnings
 from compstat.core.results import PairwiseResult
+from compstat.core.threads import in_batches
 from compstat.core.validation import (
     Adjustment,
     Alternative,
@@ -306,15 +307,17 @@ def range_tail(q: FloatArray, k: int) -> FloatArray:
     and ends near 1e-16. The trapezoid rule is accurate to rounding for this smooth integrand.
     """
     values, inverse = np.unique(q, return_inverse=True)
-    tails = np.empty_like(values)
-    for start in range(0, len(values), _BLOCK):
-        span = values[start : start + _BLOCK, np.newaxis]
+
+    def tails_of(part: slice) -> FloatArray:
+        span = values[part, np.newaxis]
         top = span / 2 + _GRID  # the largest of the k
         below = ndtr(top)
         with np.errstate(divide="ignore"):
             all_near = (k - 1) * np.log1p(-np.minimum(ndtr(top - span) / below, 1.0))
         density = np.exp((k - 1) * np.log(below) - top**2 / 2) * (k / math.sqrt(2 * math.pi))
-        tails[start : start + _BLOCK] = -_STEP * (density * np.expm1(all_near)).sum(axis=1)
+        return np.asarray(-_STEP * (density * np.expm1(all_near)).sum(axis=1))
+
+    tails = np.concatenate(in_batches(tails_of, len(values), _BLOCK, "pairs"))
     return np.asarray(np.where(values > 0, np.minimum(tails, 1.0), 1.0)[inverse])
 
 

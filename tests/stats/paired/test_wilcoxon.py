@@ -184,7 +184,7 @@ def test_walsh_averages_of_many_rows_match_the_full_lists(n):
     lists = [np.sort(own[np.triu_indices(len(own))] / 2) for own in sums]
     lists = [np.r_[np.sort(np.where(np.isnan(own), 0, own)), np.inf, -np.inf] for own in lists]
     for _ in range(10):
-        first = np.array([rng.integers(-1, len(own) - 2, size=2) for own in lists])
-        positions = np.stack([first, first + 1], axis=2)
+        positions = np.array([rng.integers(-1, len(own) - 1, size=4) for own in lists])
         expected = [own[at] for own, at in zip(lists, positions, strict=True)]
-        np.testing.assert_array_equal(walsh_averages_at(rows, positions), expected)
+        found = walsh_averages_at(rows, np.repeat(range(len(rows)), 4), positions.ravel())
+        np.testing.assert_array_equal(found, np.ravel(expected))
