@@ -7,7 +7,6 @@ file are in wall time, since some use several cores, so they need a quiet machin
 
 import os
 import sys
-import tempfile
 import time
 import warnings
 from functools import partial
@@ -19,8 +18,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import compstat as cs
 from tests.benchmarks import bench_large_test_set
-from tests.benchmarks.bench_large_test_set import ROOT, in_new_process
-from tests.benchmarks.bench_reading import long_table
+from tests.benchmarks.bench_large_test_set import in_new_process
 from tests.benchmarks.harness import describe_machine, report, report_speedup, seconds
 
 compare = partial(cs.compare, metric="accuracy")
@@ -102,43 +100,12 @@ def bayes_signed_rank(job, rope=None):
     return report_speedup(job, ours=bayes_seconds(50, rope), peer=slow, at_least=5)
 
 
-def bootstrap_seconds():
-    rng, n = np.random.default_rng(0), 100_000
-    y = rng.integers(10, size=n)
-    a, b = np.where(rng.random((2, n)) < 0.8, y, rng.integers(10, size=(2, n)))
-    job = partial(cs.stats.paired_bootstrap, y, a, b, metric="f1_macro", n_resamples=2000)
-    return seconds(job, repeats=10)
-
-
-def delong_seconds():
-    rng = np.random.default_rng(0)
-    y = rng.integers(2, size=1_000_000)
-    return seconds(partial(cs.stats.delong, y, *rng.normal(y, size=(2, len(y)))), repeats=5)
-
-
-def reading_seconds():
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "long.csv")
-        long_table(60).round(4).to_csv(path, index=False)
-        return seconds(partial(cs.read, path))
-
-
-def no_slower(measure, job):
-    """Each side in a new process. Two runs of one side differ by up to 5%."""
-    call = f"{measure.__name__}()"
-    ours = in_new_process(call, ROOT, __spec__.name)
-    return report_speedup(job, ours=ours, peer=on_release(call), at_least=0.95)
-
-
 ROWS = {
     **bench_large_test_set.ROWS,
     "A run on 1,000 datasets": run_on_many_datasets,
     "Wilcoxon, 179 x 121, against scikit-posthocs": wilcoxon,
     "Bayesian signed-rank, 50 x 121": bayes_signed_rank,
     "Bayesian signed-rank, 50 x 121, with a rope": partial(bayes_signed_rank, rope=1),
-    "Macro-F1 bootstrap, against the release": partial(no_slower, bootstrap_seconds),
-    "DeLong, against the release": partial(no_slower, delong_seconds),
-    "A long CSV, against the release": partial(no_slower, reading_seconds),
 }
 
 

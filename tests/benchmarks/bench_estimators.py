@@ -32,6 +32,10 @@ def point632_plus(run):
     return cs.estimate(run, method=".632+").tidy()["estimate"].item()
 
 
+def with_its_fits(X, y):
+    return point632_plus(fit(X, y, REPLICATES_BESIDE_PEER))
+
+
 def whole_job(n):
     """Seconds to fit, seconds to estimate, and the peak megabytes of the whole process."""
     X, y = data(n)
@@ -54,7 +58,7 @@ def against_mlxtend():
     found = {}
 
     def ours():
-        found["ours"] = point632_plus(fit(X, y, REPLICATES_BESIDE_PEER))
+        found["ours"] = with_its_fits(X, y)
 
     def peer():
         with warnings.catch_warnings(action="ignore"):

@@ -40,30 +40,31 @@ MODELS = {
     "SVM": SVC(),
     "forest": RandomForestClassifier(20),
 }
+QUICK = {"dummy": DummyClassifier(), "stump": DecisionTreeClassifier(max_depth=1, max_features=5)}
+SPLITS = list(RepeatedStratifiedKFold(n_splits=10, n_repeats=5, random_state=0).split(X, Y))
 
 
 def overhead():
-    stump = DecisionTreeClassifier(max_depth=1, max_features=5)
-    splits = list(RepeatedStratifiedKFold(n_splits=10, n_repeats=5, random_state=0).split(X, Y))
-    for name, model in {"dummy": DummyClassifier(), "stump": stump, **MODELS}.items():
-        fit = 1000 * np.median(cross_validate(model, X, Y, cv=splits)["fit_time"])
+    for name, model in {**QUICK, **MODELS}.items():
+        fit = 1000 * np.median(cross_validate(model, X, Y, cv=SPLITS)["fit_time"])
         ours = peer = np.inf
         for _ in range(5):  # by turns, so that other load strikes both
             ours = min(
-                ours, seconds(lambda m=model: cs.evaluate({"m": m}, X, Y, plan=splits), repeats=1)
+                ours, seconds(lambda m=model: cs.evaluate({"m": m}, X, Y, plan=SPLITS), repeats=1)
             )
-            peer = min(peer, seconds(lambda m=model: cross_validate(m, X, Y, cv=splits), repeats=1))
+            peer = min(peer, seconds(lambda m=model: cross_validate(m, X, Y, cv=SPLITS), repeats=1))
         detail = f"{fit:.1f} ms a fit; ours {ours:.3g} s, peer {peer:.3g} s"
         report(f"evaluate over cross_validate, {name}", ours / peer, at_most=1.1, detail=detail)
 
 
-def checkpoints():
-    def run(**options):
-        return cs.evaluate({"m": GaussianNB()}, X, Y, plan="100x10cv", **options)
+def thousand_fits(checkpoint=None):
+    return cs.evaluate({"m": GaussianNB()}, X, Y, plan="100x10cv", checkpoint=checkpoint)
 
-    plain = seconds(run, repeats=1)
+
+def checkpoints():
+    plain = seconds(thousand_fits, repeats=1)
     with tempfile.TemporaryDirectory() as folder:
-        first, second = (seconds(lambda: run(checkpoint=folder), repeats=1) for _ in range(2))
+        first, second = (seconds(lambda: thousand_fits(folder), repeats=1) for _ in range(2))
     report("a checkpoint's cost for each fit", first - plain, unit=" ms")
     report("resuming, for each stored fit", second, unit=" ms")
 
@@ -87,6 +88,10 @@ def two_workers():
     report("BLAS and OpenMP threads a worker", run.tidy()["value"].max(), unit="", at_most=most)
 
 
+def five_by_two():
+    return cs.compare(cs.evaluate(MODELS, X, Y, plan="5x2cv"))
+
+
 def all_pairs():
     from mlxtend.evaluate import combined_ftest_5x2cv
 
@@ -94,7 +99,7 @@ def all_pairs():
         for a, b in itertools.combinations(MODELS.values(), 2):
             combined_ftest_5x2cv(a, b, X, Y, random_seed=0)
 
-    ours = seconds(lambda: cs.compare(cs.evaluate(MODELS, X, Y, plan="5x2cv")))
+    ours = seconds(five_by_two)
     job = "5x2cv F for all pairs of five models, against mlxtend"
     report_speedup(job, ours=ours, peer=seconds(peer), at_least=3)
 
@@ -113,10 +118,15 @@ class Instant(ClassifierMixin, BaseEstimator):
         return np.eye(2)[self.predict(X)]
 
 
-def measure_study(n_datasets, keep):
-    """Seconds and added peak memory for 20 models and 10x10 folds of 500 rows a dataset."""
+def study(n_datasets):
+    """20 models, and datasets of 500 rows."""
     models = {f"m{i}": Instant() for i in range(20)}
-    datasets = {f"d{i}": (X[:500, :1], Y[:500]) for i in range(n_datasets)}
+    return models, {f"d{i}": (X[:500, :1], Y[:500]) for i in range(n_datasets)}
+
+
+def measure_study(n_datasets, keep):
+    """Seconds and added peak memory for 10x10 folds."""
+    models, datasets = study(n_datasets)
     cs.evaluate(models, *datasets["d0"], plan="2cv")
     memory, start = peak_megabytes(), time.process_time()
     cs.evaluate(models, datasets, keep=keep)

@@ -13,10 +13,8 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-import baycomp
 import numpy as np
 import pandas as pd
-import scikit_posthocs
 
 import compstat as cs
 from compstat import stats
@@ -45,21 +43,36 @@ def peak_megabytes(job):
 
 def all_pairs(table):
     """The peer cannot skip cells, so both get zeros there."""
+    from scikit_posthocs import posthoc_nemenyi_friedman
+
     full = table.fillna(0)
-    peer = seconds(lambda: scikit_posthocs.posthoc_nemenyi_friedman(full))
+    peer = seconds(lambda: posthoc_nemenyi_friedman(full))
     ours = seconds(lambda: compare(full))
     yield report_speedup("Default compare, 179 x 121", ours=ours, peer=peer, at_least=1)
 
 
-def bayesian(folder):
+def signed_rank():
     a, b = np.random.default_rng(0).normal(0.8, 0.02, (2, 500))
-    ours = seconds(lambda: stats.bayes_signed_rank(a, b, rope=0.01, n_resamples=50_000))
-    peer = seconds(
-        lambda: baycomp.SignedRankTest.probs(a, b, rope=0.01, nsamples=50_000), repeats=1
-    )
-    yield report_speedup("Bayesian signed-rank, 500 datasets", ours=ours, peer=peer, at_least=40)
+    return partial(stats.bayes_signed_rank, a, b, rope=0.01, n_resamples=50_000)
+
+
+def hierarchical(folder):
     a, b = folds_of_two_models(folder)
-    job = partial(stats.bayes_hierarchical, a, b, n_train=9, n_test=1, rope=1)
+    return partial(stats.bayes_hierarchical, a, b, n_train=9, n_test=1, rope=1)
+
+
+def exhaustive(k):
+    return partial(compare, simulated(30, k).fillna(0), test="rank-z", adjust="bergmann-hommel")
+
+
+def bayesian(folder):
+    from baycomp import SignedRankTest
+
+    job = signed_rank()
+    ours = seconds(job)
+    peer = seconds(lambda: SignedRankTest.probs(*job.args, rope=0.01, nsamples=50_000), repeats=1)
+    yield report_speedup("Bayesian signed-rank, 500 datasets", ours=ours, peer=peer, at_least=40)
+    job = hierarchical(folder)
     detail = "R-hat {r_hat:.3f}, effective size {ess:.0f}".format(**job().extra)
     took = seconds(job, repeats=1)
     yield report("Hierarchical test, 54 datasets", took, unit=" s", at_most=20, detail=detail)
@@ -67,8 +80,8 @@ def bayesian(folder):
 
 def bergmann_hommel():
     for k, limit in ((9, 2), (12, 10)):
-        job = partial(compare, simulated(30, k).fillna(0), test="rank-z", adjust="bergmann-hommel")
-        yield report(f"Bergmann-Hommel, {k} models", seconds(job), unit=" s", at_most=limit)
+        took = seconds(exhaustive(k))
+        yield report(f"Bergmann-Hommel, {k} models", took, unit=" s", at_most=limit)
 
 
 def growth():
