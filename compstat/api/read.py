@@ -17,6 +17,7 @@ from compstat.core.scores import Scores
 from compstat.core.validation import Better
 from compstat.io.read import Opened, read_scores
 from compstat.io.tidy.request import Role
+from compstat.metrics.direction import directions_inferred, inferred_notes
 from compstat.resampling.plans import design_of
 
 _OWN_COLUMN = "by="  # for labels that came one a row of a long table
@@ -90,7 +91,7 @@ def read(
     >>> cs.read(text).models
     ('svm', 'forest')
     """
-    return scores_in(
+    scores = scores_in(
         source,
         formula,
         metric=metric,
@@ -104,6 +105,8 @@ def read(
         roles=roles,
         encoding=encoding,
     )
+    notes = inferred_notes(directions_inferred(scores))
+    return scores._replace(notes=(*scores.notes, *notes)) if notes else scores
 
 
 def read_for_analysis(source: Any, formula: str | None = None, **reading: Any) -> Scores:
@@ -164,4 +167,7 @@ def scores_in(
     if isinstance(source, Run):
         source, metric = source.scores(metric), None
     design = None if design is None else design_of(design)
-    return read_scores(source, formula, metric=metric, design=design, **reading)
+    scores = read_scores(source, formula, metric=metric, design=design, **reading)
+    # An analysis says this itself, and only of the metrics and directions that it uses.
+    notes = tuple(note for note in scores.notes if note.code != "direction-assumed")
+    return scores if notes == scores.notes else scores._replace(notes=notes)

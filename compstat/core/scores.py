@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ COLUMNS = ("dataset", "model", "repeat", "fold", "metric", "value")
 # Keys of a score within its dataset, outermost first. Unused ones are absent or all missing.
 SPLIT_KEYS = ("repeat", "half", "fold", "seed")
 _NAMES = ("model", "dataset", "metric")
+# What showed a direction that nothing states; `metrics.direction` has the words for each.
+Evidence = Literal["caption", "marks", "headers", "mention", "custom"]
 _TEXT = pd.Series([""]).dtype  # pandas' own default, which depends on its version
 
 
@@ -70,6 +72,7 @@ class Scores:
         *,
         design: Design,
         better: Mapping[str, Better] | None = None,
+        inferred: Mapping[str, Evidence] | None = None,
         ideal: Mapping[str, float] | None = None,
         labels: Iterable[str] = (),
         key_names: Mapping[str, str] | None = None,
@@ -84,6 +87,7 @@ class Scores:
             _summaries=None if summaries is None else summaries.copy(),
             _grid=grid,
             _better=dict(better or {}),
+            _inferred=dict(inferred or {}),
             _ideal=dict(ideal or {}),
             _key_names=dict(key_names or {}),
             design=design,
@@ -100,6 +104,7 @@ class Scores:
     _summaries: pd.DataFrame | None
     _grid: pd.DataFrame | None
     _better: dict[str, Better]
+    _inferred: dict[str, Evidence]  # those of `_better` that were read off a table
     _ideal: dict[str, float]  # as a `Metric` stated it; ask `metrics.direction.ideal_of`
     _key_names: dict[str, str]
     design: Design
@@ -115,7 +120,10 @@ class Scores:
 
     @property
     def better(self) -> Mapping[str, Better]:
-        """The direction, ``"higher"`` or ``"lower"``, of each metric for which it is known."""
+        """The direction, ``"higher"`` or ``"lower"``, of each metric for which it is known.
+
+        A note says so if it was inferred from a table's caption, marks or datasets.
+        """
         return MappingProxyType(self._better)
 
     def tidy(self) -> pd.DataFrame:
@@ -185,6 +193,7 @@ class Scores:
         fields = {
             "design": self.design,
             "better": self._better,
+            "inferred": self._inferred,
             "ideal": self._ideal,
             "labels": self.labels,
             "key_names": self._key_names,

@@ -26,6 +26,7 @@ from compstat.io.logs.tables import load_tables
 from compstat.io.sources import naming_source, source_name
 from compstat.io.tidy.columns import tidy_from_frame, tidy_under_formula
 from compstat.io.tidy.formula import Formula, parse_formula
+from compstat.io.tidy.frame import Tidy
 from compstat.io.tidy.request import Request, parse_roles, parse_where
 from compstat.io.tidy.scores import rekey_scores, scores_from_tidy, select_from_scores
 from compstat.io.tidy.wide_items import tidy_from_wide_items
@@ -102,14 +103,20 @@ def read_scores(
             printed = recognise_export(with_tuples_split(printed))
             if names_headless_label(request.formula, printed):
                 return _read_then_rekey(printed, request)
-            tidy = tidy_from_table(printed, request)
+            tidy = _tidy_with_caption(printed, request)
         return scores_from_tidy(tidy, request)
+
+
+def _tidy_with_caption(printed: Table, request: Request) -> Tidy:
+    tidy = tidy_from_table(printed, request)
+    tidy.caption = ". ".join([printed.caption, printed.name, *printed.corners])
+    return tidy
 
 
 def _read_then_rekey(printed: Table, request: Request) -> Scores:
     """A label without a header has a name, which a formula can use, only once it is read."""
     first = replace(request, formula=Formula(request.formula.scores), design=None, groups=None)
-    scores = scores_from_tidy(tidy_from_table(printed, first), first)
+    scores = scores_from_tidy(_tidy_with_caption(printed, first), first)
     return _read_scores_again(scores, replace(request, roles={}, where={}))
 
 

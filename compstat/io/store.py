@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from compstat.core.display.progress import tracked
 from compstat.core.errors import InputError, Note
 from compstat.core.predictions import Predictions
 from compstat.core.run import TIMINGS, DatasetRecord, Fit, Fits, RunRecord
-from compstat.core.scores import Scores
+from compstat.core.scores import Evidence, Scores
 from compstat.core.serialize import (
     fit_from_plain,
     fit_to_plain,
@@ -240,6 +240,7 @@ def _write_scores(scores: Scores, writer: Writer) -> Plain:
         "summaries": None if summaries is None else write_frame(summaries, writer),
         "design": _write_design(scores.design),
         "better": dict(scores.better),
+        "inferred": scores._inferred,
         "ideal": scores._ideal,
         "labels": scores.labels,
         "key_names": scores._key_names,
@@ -254,6 +255,7 @@ def _read_scores(plain: Plain, reader: Reader) -> Scores:
         summaries=None if plain["summaries"] is None else read_frame(plain["summaries"], reader),
         design=_read_design(plain["design"]),
         better=_read_directions(plain["better"]),
+        inferred=_read_evidence(plain),
         ideal=_read_ideals(plain),
         labels=plain["labels"],
         key_names=plain.get("key_names"),  # since 0.2.0
@@ -307,6 +309,13 @@ def _read_design(plain: Plain) -> Design:
 
 def _read_directions(plain: Plain) -> dict[str, Better]:
     return {metric: check_better(better) for metric, better in plain.items()}
+
+
+def _read_evidence(plain: Plain) -> dict[str, Evidence]:
+    stored: dict[str, Evidence] = plain.get("inferred", {})  # since 0.2.0
+    is_known = all(m in plain["better"] and by in get_args(Evidence) for m, by in stored.items())
+    _expect(is_known, "known evidence for each inferred direction")
+    return stored
 
 
 def _read_ideals(plain: Plain) -> dict[str, float]:

@@ -1,8 +1,13 @@
 """The metrics that are known by name: their spellings, directions and ranges.
 
 Each group maps canonical names to spellings, separated by commas and written as prose prints them.
-Case, spaces and punctuation are ignored in matching, and ``#`` stands for any number.
-Metrics that no code needs to tell apart share a row.
+Case, accents, spaces and punctuation are ignored in matching, and ``#`` stands for any number.
+Metrics that no code needs to tell apart share a row. Two marks may follow a spelling:
+
+``!``  It gives a direction only as a whole name: "rec" is a recall, but "rec_weight" is none.
+``?``  It names a model, a dataset or a summary as often, so it is no sign of a metric.
+
+A spelling with both marks is a guess: it gives no range, and yields to a table's own evidence.
 """
 
 import math
@@ -18,39 +23,56 @@ AT_MOST_ONE: Range = (-math.inf, 1.0)
 UNBOUNDED: Range = (-math.inf, math.inf)
 
 _RISING_SHARES = {
-    "accuracy": "accuracy, accuracies, acc, OA, overall accuracy, classification accuracy, top #,"
-    " top # accuracy, top # acc, percent correct, acc norm, categorical accuracy, binary accuracy",
-    "balanced_accuracy": "balanced accuracy, balanced acc, bal accuracy, bal acc, BACC, UAR",
-    "precision": "precision, prec, PPV, positive predictive value, pos pred value",
-    "recall": "recall, rec, sensitivity, sens, sen, TPR, true positive rate, TP rate",
-    "specificity": "specificity, spec, spe, TNR, true negative rate",
+    "accuracy": "accuracy, accuracies, acc, OA!, overall accuracy, classification accuracy,"
+    " top #!, top # accuracy, top # acc, percent correct, acc norm, categorical accuracy,"
+    " binary accuracy",
+    "balanced_accuracy": "balanced accuracy, balanced acc, bal accuracy, bal acc, BACC, UAR, BAC!?",
+    "precision": "precision, prec!, PPV, positive predictive value, pos pred value",
+    "recall": "recall, rec!, sensitivity, sens!, sen!?, TPR, true positive rate, TP rate",
+    "specificity": "specificity, spec!, spe!?, TNR, true negative rate",
     "sensitivity_at": "sensitivity at",
     "specificity_at": "specificity at",
     "npv": "NPV, negative predictive value, neg pred value",
     "f1": "F1, F1 measure, F-measure, F meas, F-score",
     "fbeta": "fbeta",
     "jaccard": "Jaccard index, Jaccard",
-    "other_mean_of_rates": "G-mean, F2, F0.5",
+    "other_mean_of_rates": "G-mean, F2?, F0.5?, H-mean!?, H-score!?, HOS!?, IBA!?",
     "roc_auc": "ROC AUC, AUC, AUROC, AUC ROC, ROC, area under ROC, area under ROC curve,"
-    " area under the ROC curve, area under curve, area under the curve, C statistic",
+    " area under the ROC curve, area under curve, area under the curve, C statistic,"
+    " area under the receiver operating characteristic curve",
     "roc_auc_ovr": "roc auc ovr",
     "roc_auc_ovo": "roc auc ovo, hand till",
     "partial_auc": "partial AUC, pAUC",
-    "pr_auc": "PR AUC, AUPRC, AUPR, AUC PR, area under PRC",
+    "pr_auc": "PR AUC, AUPRC, AUPR, AUC PR, area under PRC, AUC PRC, PRC AUC,"
+    " area under the precision-recall curve",
     "average_precision": "average precision, AP",
     "concordance": "C-index, concordance index, concordance",
-    "exact_match": "exact match, EM",
-    "pass_at_k": "pass at #, pass at k, pass #, cons at #, maj at #, avg at #",
-    "success_rate": "success rate, pass rate, solve rate, resolve rate, win rate, resolved",
-    "text_overlap": "BLEU, sacreBLEU, ROUGE, ROUGE-L, ROUGE-Lsum, METEOR, chrF, SPICE, UAS, LAS",
-    "mean_average_precision": "mAP, mean average precision",
+    "exact_match": "exact match, EM!",
+    "pass_at_k": "pass at #, pass at k, pass #!?, cons at #, maj at #, avg at #",
+    "success_rate": "success rate, pass rate, solve rate, resolve rate, win rate?, resolved!?,"
+    " success!?, SR!?, succ!, SPL!, completion rate, detection rate, recognition rate,"
+    " acceptance rate, nDTW",
+    "text_overlap": "BLEU, sacreBLEU, ROUGE, ROUGE-L, ROUGE-Lsum, METEOR, chrF, SPICE!?, UAS!,"
+    " LAS!?, spBLEU, GLEU, RIBES, SARI!, MAUVE, R-L!?, Smatch, CodeBLEU, edit similarity, ANLS,"
+    " TEDS!, distinct #, dist #!",
+    "mean_average_precision": "mAP, mean average precision, APs!, APm!, APl!, APb!, APbox, APbb,"
+    " APmask, APmk, APr!?, APH!, mAPH, mAPval, APval, APtest, mAR!?, average recall, NDS!, mINP,"
+    " CMC!?",
     "retrieval": "nDCG, nDCG cut, MRR, reciprocal rank, recip rank, hits, hit rate, hit ratio,"
-    " HR at #, P at #, R at #, success at #, R-prec, bpref, rank #, rank at #,"
-    " label ranking average precision",
-    "overlap": "IoU, mIoU, Dice, mDice, DSC, Dice coefficient, panoptic quality, PCK, HOTA, IDF1,"
-    " mAcc, aAcc",
+    " HR at #, P at #, R at #, success at #, R-prec, bpref, rank #?, rank at #,"
+    " label ranking average precision, hit at #, hit at k, H at #, N at #, HR at k, P at k,"
+    " R at k, mR at #, R-precision, RBP!?, GAUC, infAP, item coverage, catalog coverage",
+    "overlap": "IoU, mIoU, Dice, mDice, DSC?, Dice coefficient, panoptic quality, PCK, HOTA, IDF1,"
+    " mAcc, aAcc, fwIoU, cIoU!?, gIoU!?, oIoU, bIoU, PQ!?, SQ!?, RQ!?, VPQ, STQ, NSD!?, AJI, J&F,"
+    " PCKh, PCP!?, OKS, ADD-S!, AssA!, DetA!, AMOTA, sAMOTA, EAO, S-measure, E-measure, Sα, Eϕ, Eξ,"
+    " Fβ, Fβw, maxF, wFm, ODS!?, OIS!?",
     "clustering": "NMI, normalized mutual info, V-measure, homogeneity, completeness, purity,"
-    " Fowlkes-Mallows, Rand index, Rand score",
+    " Fowlkes-Mallows, Rand index, Rand score, B-cubed, CEAF",
+    "other_accuracy": "mCA, OAcc, pixAcc, threshold accuracy, JGA,"
+    " joint goal accuracy, execution accuracy, AUACC, AUARC, CCR!?, OSCR, Sn!?, Pre!?, Accu!",
+    "molecules": "validity!?, uniqueness!?, novelty!?, QED!?, lDDT, pLDDT, TM-score, GDT-TS,"
+    " DockQ, BEDROC, sequence recovery, Tanimoto?",
+    "image_similarity": "FSIM, VMAF, UIQI, QNR, ESTOI",
 }
 _FALLING_SHARES = {
     "error": "error, error rate, err rate, classification error, misclassification error,"
@@ -59,74 +81,124 @@ _FALLING_SHARES = {
     "fpr": "FPR, false positive rate, FP rate, fall-out, false alarm rate",
     "fnr": "FNR, false negative rate, miss rate",
     "fdr": "FDR, false discovery rate",
-    "false_omission_rate": "false omission rate, FOR",
-    "other_error_rate": "EER, BER, balanced error, Hamming loss",
-    "calibration_error": "ECE, MCE, expected calibration error",
+    "false_omission_rate": "false omission rate, FOR!?",
+    "other_error_rate": "EER, BER!?, balanced error, Hamming loss, FAR!?, FRR, FNMR, HTER, APCER,"
+    " BPCER, ACER!?, false acceptance rate, false rejection rate, failure rate, collision rate,"
+    " violation rate, hallucination rate, CHAIRs!?, CHAIRi, self-BLEU, ranking loss,"
+    " one-error, D1-all, Fl-all, bad #!",
+    "calibration_error": "ECE, MCE?, expected calibration error, calibration error, AdaECE, cwECE,"
+    " RMSCE, ICI!?",
 }
 _RISING_CORRELATIONS = {
-    "matthews_corrcoef": "MCC, Matthews correlation, matthews corrcoef, Matthews,"
+    "matthews_corrcoef": "MCC, Matthews correlation, matthews corrcoef, Matthews?,"
     " Matthews correlation coefficient",
-    "cohen_kappa": "kappa, Cohen's kappa, cohen kappa, kappa statistic, kap, QWK",
-    "correlation": "correlation, corr, correlation coefficient, rank correlation, rank corr,"
-    " Pearson, Pearson r, Spearman, Spearman r, Spearman rho, Kendall tau, SRCC, SROCC, PLCC",
-    "agreement": "ARI, adjusted Rand, AMI, adjusted mutual info, silhouette, Youden, J index",
+    "cohen_kappa": "kappa, Cohen's kappa, cohen kappa, kappa statistic, kap!, QWK",
+    "correlation": "correlation, corr?, correlation coefficient, rank correlation, rank corr,"
+    " Pearson, Pearson r, Spearman, Spearman r, Spearman rho, Kendall tau, SRCC, SROCC, PLCC,"
+    " Spearman's rho, Pearson's r, Kendall's tau, Kendall!?, KRCC, KROCC, PCC!, SCC!?, CCC!?,"
+    " LCC!?, ICC!?, spearmanr, pearsonr, rank IC",
+    "agreement": "ARI, adjusted Rand, AMI?, adjusted mutual info, silhouette, Youden, J index,"
+    " Krippendorff's alpha, Fleiss kappa, NPMI, cosine similarity, cos sim, modularity?,"
+    " informedness",
     "ssim": "SSIM, MS-SSIM",
 }
 _RISING_SIZES = {
     "positive_likelihood_ratio": "positive likelihood ratio, LR plus",
-    "diagnostic_odds_ratio": "diagnostic odds ratio, DOR, odds ratio",
-    "quality": "PSNR, CIDEr, inception score, MOS, DCG, Calinski-Harabasz",
-    "hypervolume": "hypervolume, HV",
-    "speed": "throughput, FPS, speedup, QPS, per second, per sec",
+    "diagnostic_odds_ratio": "diagnostic odds ratio, DOR!?, odds ratio",
+    "quality": "PSNR, CIDEr, inception score, MOS!?, DCG, Calinski-Harabasz, IS!?, SMOS!?, NMOS!?,"
+    " UTMOS, DNSMOS, ViSQOL, CSIG, CBAK, COVL, MUSIQ!?, MANIQA!?, CLIP-IQA!?, NIMA!?, UIQM, UCIQE,"
+    " Dunn index, enrichment factor",
+    "hypervolume": "hypervolume, HV!",
+    "speed": "throughput, FPS, speedup?, QPS, per second, per sec, RTFx, TPS!?",
 }
 _FALLING_SIZES = {
     "mse": "MSE, mean squared error, mean square error, squared error",
     "rmse": "RMSE, root mean squared error, root mean square error, RMSD",
-    "mae": "MAE, mean absolute error, absolute error",
-    "log_loss": "log loss, mlogloss, multi logloss, binary logloss, mn log loss, cross-entropy",
+    "mae": "MAE, mean absolute error, absolute error, mean abs error",
+    "log_loss": "log loss, mlogloss, multi logloss, binary logloss, mn log loss, cross-entropy?",
     "negative_likelihood_ratio": "negative likelihood ratio, LR minus",
-    "regression_error": "MSLE, RMSLE, NRMSE, NMSE, NMAE, MedAE, RAE, RRSE, SSE, max error,"
+    "regression_error": "MSLE, RMSLE, NRMSE, NMSE, NMAE, MedAE, RAE!?, RRSE, SSE!?, max error,"
     " median absolute error, mean squared log error, root mean squared log error,"
-    " relative absolute error, root relative squared error, hinge loss, Huber loss,"
-    " deviance, Poisson deviance, gamma deviance, Tweedie deviance",
+    " relative absolute error, root relative squared error, hinge loss, Huber loss, deviance,"
+    " Poisson deviance, gamma deviance, Tweedie deviance, RMS!?, MSPE, RMSPE, RMSEP, RMSECV, MSFE,"
+    " RMSFE, MdAE, MARE!?, MRE!, MAD!?, MUE!, ubRMSE, CVRMSE, SMSE, ISE!?, MISE!?, IAE!?, ITAE,"
+    " PEHE, relative L2, rel L2, L1 error, L2 error, mean absolute deviation",
     "forecast_error": "MAPE, mean absolute percentage error, sMAPE, MdAPE, WAPE, wMAPE, MASE,"
-    " RMSSE, WRMSSE, RSE, MSIS, OWA, CRPS, WQL, SQL, quantile loss, pinball, pinball loss,"
-    " Winkler, interval score, WIS, energy score, RPS, IBS, classif bbrier, AURC",
+    " RMSSE, WRMSSE, RSE!, MSIS, OWA!?, CRPS, WQL, SQL, quantile loss, pinball, pinball loss,"
+    " Winkler?, interval score, WIS!?, energy score, RPS!?, IBS, classif bbrier, AURC, MAAPE,"
+    " MSSE, MRAE, GMRAE, MdRAE, ND!?, MQL, QICE, Theil's U, MPIW, PINAW, interval width,"
+    " interval length, variogram score, continuous ranked probability score,"
+    " ranked probability score, EAURC",
     "perplexity": "perplexity, PPL, bits per byte, BPB, bits per character, bits per char, BPC,"
     " bits per dim, BPD",
-    "edit_rate": "WER, CER, TER, DER, word error rate, character error rate, edit distance",
-    "image_distance": "FID, FVD, LPIPS, NIQE, Hausdorff, HD95, ASSD, Chamfer, EPE, MPJPE, ADE,"
-    " FDE, minADE, minFDE, AbsRel, SqRel, SILog, sFID, FAD, MCD, NME, EMD",
-    "front_distance": "IGD, IGD plus, GD, generational distance, inverted generational distance,"
-    " EP, additive epsilon",
+    "edit_rate": "WER, CER, TER!, DER!?, word error rate, character error rate, edit distance,"
+    " JER!, WIL!?, AER!?, Levenshtein!?, minDCF, tDCF, Cllr, MetricX",
+    "image_distance": "FID, FVD, LPIPS, NIQE, Hausdorff, HD95, ASSD, Chamfer, EPE, MPJPE, ADE!?,"
+    " FDE, minADE, minFDE, AbsRel, SqRel, SILog, sFID, FAD!?, MCD!?, NME, EMD!?, FDD!?, FCD,"
+    " FGD!?, CMMD, Fréchet!?, DISTS!, DreamSim, BRISQUE!?, PIQE!?, ILNIQE, ERGAS, LOE!?, CIEDE#,"
+    " HD!?, ASD!?, MSD!?, CD!?, AEPE, AEE!?, SAD!?, RMSE log, iRMSE, iMAE, LSD!?",
+    "front_distance": "IGD, IGD plus, GD!?, generational distance, inverted generational distance,"
+    " EP!, additive epsilon, IGDX, NHV!?, spacing!?",
     "davies_bouldin": "Davies-Bouldin",
     "time": "time, runtime, fit time, predict time, score time, wall time, CPU time, latency,"
-    " duration, seconds, makespan, wall-clock, RTF",
-    "resources": "memory, mem, FLOPs, GFLOPs, MFLOPs, MACs, GMACs",
+    " duration, seconds, makespan, wall-clock, RTF, elapsed, TTFT, TPOT, delay!?, GPU hours,"
+    " GPU days",
+    "resources": "memory, mem!, FLOPs, GFLOPs, MFLOPs, MACs, GMACs, TFLOPs, MAdds, VRAM,"
+    " energy consumption, power consumption, bpp!, bits per pixel",
+    "pose_error": "MPVPE, MPVE, PVE!?, MPJAE, MPJVE, RPE!?, RRE!?, mATE!?, mAOE, mAVE!, mAAE,"
+    " AMOTP, drift!?, jitter!?, TRE!?",
+    "effort": "tour length, route length, tardiness, flowtime, NFE!, NFEs!, function evaluations,"
+    " ERT!?, PAR10, ARPD, relative percentage deviation, timeouts, violations, collisions",
 }
 _RISING_TO_ONE = {
     "r2": "R², R squared, Rsq, coefficient of determination",
-    "skill": "explained variance, NSE, KGE, MOTA, BERTScore",
+    "skill": "explained variance, NSE!?, KGE, MOTA, BERTScore, Nash-Sutcliffe, Kling-Gupta,"
+    " skill score, CRPSS, BSS!?, Brier skill score, MODA!?",
     "partial_auc_mcclish": "partial auc mcclish",
     "net_benefit": "net benefit",
 }
 _RISING = {
-    "reward": "reward, return, Elo, SNR, SDR, PESQ, STOI, BLEURT, COMET, CLIPScore, Sharpe ratio,"
-    " rating",
-    "likelihood": "log-likelihood, log lik, ELBO, ELPD, mutual info, mutual information",
-    "right_answers": "correct, correctly, true positive, true negative, true pos, true neg,"
+    "reward": "reward, return?, Elo?, SNR?, SDR, PESQ, STOI, BLEURT, COMET!?, CLIPScore,"
+    " Sharpe ratio, rating!, returns!?, human normalized score, HNS!, profit!?,"
+    " Sortino ratio, Calmar ratio, Sharpe!?, SI-SDR, SI-SNR, SDRi, SNRi, SI-SDRi, SI-SNRi, SSNR,"
+    " SIR!?, CNR!?, BARTScore, MoverScore, COMETKiwi, xCOMET, CLIP-T, CLIP-I, CLIP sim,"
+    " ImageReward, PickScore, HPSv#, aesthetic score, FActScore",
+    "likelihood": "log-likelihood, log lik, ELBO, ELPD, mutual info?, mutual information?, LL!?,"
+    " log prob, LPD!?, LPPD, MLL!?, marginal likelihood",
+    "right_answers": "correct?, correctly?, true positive, true negative, true pos, true neg,"
     " true positives, true negatives, predictive value",
+    "judgement": "fluency!?, coherence!?, relevance!?, faithfulness!?, factuality!?,"
+    " helpfulness!?, informativeness!?, naturalness!?, adequacy!?, correctness!?,"
+    " speaker similarity",
+    "transfer": "BWT!, FWT!, backward transfer, forward transfer",
+    "foreign_rising": "exactitud, exactitude, acurácia, accuratezza, precisão, precisione,"
+    " Präzision, Genauigkeit, Trefferquote, sensibilidad, sensibilidade, sensibilité,"
+    " Sensitivität, especificidad, especificidade, spécificité, Spezifität, exhaustividad,"
+    " revocação, rappel, dokładność, doğruluk, akurasi, presisi, точность, полнота, точність,"
+    " 准确率, 準確率, 准确度, 正确率, 精确率, 精确度, 召回率, 查准率, 查全率, 灵敏度, 特异度,"
+    " 成功率, 正解率, 適合率, 再現率, 정확도, 정밀도, 재현율",
 }
 _FALLING = {
     "nll": "NLL, NLPD, negative log-likelihood, neg log likelihood, neg log lik,"
-    " negative likelihood",
-    "information_criterion": "AIC, AICc, BIC, WAIC, DIC",
-    "distance": "distance, divergence, KLD, KID, MMD, Wasserstein, regret, optimality gap, opt gap",
-    "loss": "loss, losses, err, errors, cost, times, secs, sec",
-    "wrong_answers": "incorrect, incorrectly, misclassified, unclassified, false positive,"
+    " negative likelihood, MNLL, MNLP, MSLL, negative log predictive density, negative ELBO,"
+    " neg ELBO, NELBO",
+    "information_criterion": "AIC, AICc, BIC, WAIC, DIC!?",
+    "distance": "distance?, divergence?, KLD, KID!?, MMD?, Wasserstein?, regret, optimality gap,"
+    " opt gap, dist!?, KL!?, KL div, JSD!, SWD!?, DTW!?, discrepancy!?, distortion!?, gap!?,"
+    " primal gap, duality gap, primal integral, suboptimality, forgetting!?, BD-rate, Vina score,"
+    " docking score",
+    "loss": "loss, losses?, err, errors, cost?, times?, secs?, sec?",
+    "wrong_answers": "incorrect?, incorrectly?, misclassified, unclassified, false positive,"
     " false negative, false positives, false negatives, false pos, false neg, false alarm,"
     " false omission, false discovery, IDSW, ID switches",
+    "unfairness": "demographic parity difference, equalized odds difference,"
+    " equal opportunity difference, unfairness",
+    "foreign_falling": "erro, erreur, errore, Fehler, Fehlerrate, Fehlerquote, błąd, hata!,"
+    " pérdida, perda, Verlust, tiempo, temps!, Zeit, Laufzeit, czas, süre!?, waktu, coste!?,"
+    " costo!?, custo!?, coût!?, Kosten!?, ошибка, погрешность, потери, время, похибка, 误差, 誤差,"
+    " 错误率, 错词率, 字错率, 损失, 損失, 困惑度, 耗时, 时间!, 延迟, 오차, 오류율, 손실",
 }
+_RANKS = {"mean_rank": "rank?, ranking?, Friedman rank?, Friedman ranking?, MR!?, MedR, MdR!, MnR!"}
 _COEFFICIENTS = {
     "calibration_slope": "calibration slope, cal slope, calib slope, C-slope",
     "calibration_intercept": "calibration intercept, cal intercept, calib intercept,"
@@ -136,6 +208,12 @@ _RATIOS = {
     "observed_expected": "O/E ratio, OE ratio, observed/expected, observed to expected,"
     " observed to expected ratio",
     "expected_observed": "E/O ratio, expected/observed",
+}
+# Some studies raise these and others lower them, or they can be too high or too low.
+_UNDIRECTED = {
+    "objective": "fitness!, objective value!, objective function value!, obj value!",
+    "bias": "MBE!?, PBIAS!, mean bias error",
+    "interval_coverage": "PICP!, coverage probability!",
 }
 
 GROUPS: tuple[tuple[Better | None, Range, dict[str, str]], ...] = (
@@ -149,10 +227,11 @@ GROUPS: tuple[tuple[Better | None, Range, dict[str, str]], ...] = (
     ("lower", UNBOUNDED, _FALLING),
     ("higher", SHARE, {"roc_n": "roc n"}),
     ("lower", (0.0, 2.0), {"brier_score": "Brier score, Brier, brier score loss, brier class"}),
-    ("lower", (1.0, math.inf), {"mean_rank": "rank, ranking, Friedman rank, Friedman ranking, MR"}),
-    (None, SHARE, {"prevalence": "prevalence"}),
+    ("lower", (1.0, math.inf), _RANKS),
+    (None, SHARE, {"prevalence": "prevalence?"}),
     (None, UNBOUNDED, _COEFFICIENTS),
     (None, NOT_NEGATIVE, _RATIOS),
+    (None, UNBOUNDED, _UNDIRECTED),
 )
 
 # These can be too high or too low, so the best value is the one closest to the ideal.
@@ -184,19 +263,4 @@ LABELS = {
 # A name that holds one of these is no share of anything, so its scale differs between datasets.
 NO_SHARES = ("mse", "mae", "mape", "loss", "time", "squared", "absolute", "ratio", "deviance")
 # These stand for many metrics, so a value outside their usual range shows nothing.
-VAGUE = "error, loss, err, errors, cost"
-# These mean a metric only as a whole name: "rec" is a recall, but "rec_weight" is none.
-ONLY_ALONE = (
-    "FOR, rec, prec, sens, sen, spec, spe, kap, OA, EM, top #, pass #, LAS, UAS, SPICE, COMET, GD,"
-    " EP, rating, MR, FAD, MCD, EMD, RSE,"
-    " HV, DER, TER, BER, ADE, KID, DIC, DOR, MOS, WIS, RPS, OWA, NSE, SSE, RAE, mem, resolved"
-)
-# These name models, datasets or summaries as often as metrics, so they are no sign of a metric.
-ORDINARY = (
-    "FOR, F2, F0.5, sen, spe, LAS, SPICE, COMET, GD, DER, BER, ADE, KID, DIC, DOR, MOS, WIS, RPS,"
-    " OWA, NSE, SSE, RAE, AMI, MMD, DSC, MCE, SNR, Elo, Wasserstein, Winkler, Matthews, rank,"
-    " rank #, ranking, Friedman rank, Friedman ranking, win rate, losses, cost, times, secs, sec,"
-    " return, distance, divergence, correct, correctly, incorrect, incorrectly, resolved, corr,"
-    " cross-entropy, mutual info, mutual information, prevalence, speedup, pass #, MR, FAD, MCD,"
-    " EMD"
-)
+VAGUE = ("error", "loss", "err", "errors", "cost")

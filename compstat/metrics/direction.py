@@ -1,13 +1,14 @@
 """Which way a metric points and where its values can lie, decided once for every verb.
 
 The direction comes from the first of these that gives one: the ``better=`` argument, what the
-input states (an arrow, a caption, a `Metric`), the name, and a table's bold type or ranks.
+input states (an arrow, a caption, a `Metric`), the name, and what `read` inferred from a table.
 Values outside the range that the name implies are evidence too: a loss that is never positive has
 been negated, as scikit-learn's scorers do. A metric with an ideal value has no direction,
 whatever any of these say.
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -16,8 +17,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from compstat.core.display.numbers import number
-from compstat.core.errors import InputError, Note
-from compstat.core.scores import UNNAMED_METRIC, Scores
+from compstat.core.display.text import quoted
+from compstat.core.errors import InputError, Note, Severity
+from compstat.core.scores import UNNAMED_METRIC, Evidence, Scores
 from compstat.core.validation import Better, FloatArray, check_better
 from compstat.metrics.adapters import loss_of
 from compstat.metrics.base import Metric
@@ -27,8 +29,16 @@ from compstat.metrics.registry import get
 
 DISTANCE = "distance from"  # opens the name that `distances` gives
 _SAY_SO = 'Pass better="higher" or better="lower" (--better) to say so.'
+_REASONS: dict[Evidence, str] = {
+    "caption": "as the caption says",
+    "marks": "as the table's bold type or ranks suggest",
+    "headers": "as the metric in the table's headers suggests",
+    "mention": "as the metric that the caption mentions suggests",
+    "custom": "as is usual on these benchmarks",
+}
 _NOISE = 1e-6  # single precision overshoots a limit by less
 _STRONG_AGREEMENT = 0.9
+_CLEAR_MAJORITY = 8  # marks for one direction, to each for the other
 _EXACT_DECIMALS = 14  # so that 0.9 and 1.1 are equally far from 1
 
 
@@ -78,7 +88,7 @@ def scale_of(
         if better is None and direction == "lower" and _may_be_negated(metric_info(name), finite):
             notes.append(_maybe_negated(name))
     if direction is None:
-        message = f"Higher {_values_of(name)} were assumed to be better."
+        message = f"Higher {values_phrase([name])} were assumed to be better."
         notes.append(Note("direction-assumed", "warning", message, _SAY_SO))
     return Scale(direction or "higher", direction is not None, limits, tuple(notes))
 
@@ -98,8 +108,8 @@ def oriented(scores: Scores, metric: str, better: str | None = None) -> tuple[Sc
         scores = scores._replace(restored, better={**scores.better, metric: "lower"})
         stated, values = "lower", -values
         notes.append(_sign_restored(metric))
-    elif better is None and stated is None and (stated := direction_shown(scores, metric)):
-        notes.append(shown_note(_values_of(metric), stated))
+    elif better is None and (inferred := direction_inferred(scores, metric, stated)):
+        stated, notes = inferred[0], inferred_notes({metric: inferred})
     scale = scale_of(metric, better, stated=stated, values=values)
     return scores, replace(scale, notes=(*notes, *scale.notes), sign_restored=negated)
 
@@ -140,27 +150,50 @@ def signed_name(metric: str, values: ArrayLike) -> str:
     return f"negated {metric}" if _is_negated(metric_info(metric), _finite(values)) else metric
 
 
-def direction_shown(scores: Scores, metric: str) -> Better | None:
+def directions_inferred(scores: Scores) -> dict[str, tuple[Better, Evidence]]:
+    """The directions that `read` inferred, each with its evidence."""
+    return {name: (scores.better[name], by) for name, by in scores._inferred.items()}
+
+
+def direction_inferred(
+    scores: Scores, metric: str, known: Better | None
+) -> tuple[Better, Evidence] | None:
+    """What `read` inferred. An analysis needs a direction, so it follows weaker marks too."""
+    if metric in scores._inferred:
+        return directions_inferred(scores)[metric]
+    shown = None if known else direction_shown(scores, metric)
+    return (shown, "marks") if shown else None
+
+
+def direction_shown(scores: Scores, metric: str, *, clearly: bool = False) -> Better | None:
     """Which end of its rows a printed table marks as the best, with bold type or with ranks."""
-    rows = scores._frame[scores._frame["metric"] == metric].dropna(subset=["value"])
-    higher, lower = _votes_of_marks(rows, ["dataset", *scores.labels, *scores._split_keys()])
-    agreement = _agreement_with_mean_ranks(scores)
+    higher, lower, neither = _votes_of_marks(scores, metric)
+    agreement = _agreement_with_printed_ranks(scores)
     if agreement > _STRONG_AGREEMENT:
         higher += 2
     elif agreement < -_STRONG_AGREEMENT:
         lower += 2
-    if max(higher, lower) < 2 or max(higher, lower) <= 2 * min(higher, lower):
+    most, least = max(higher, lower), min(higher, lower)
+    if most < 2 or most <= 2 * least or (clearly and most < _CLEAR_MAJORITY * least + 2 * neither):
         return None
     return "higher" if higher > lower else "lower"
 
 
-def shown_note(what: str, better: Better) -> Note:
-    """Say that the direction was read from a table's marks."""
-    message = (
-        f"{better.capitalize()} {what} were taken to be better, as the table's bold type or ranks "
-        "suggest."
-    )
-    return Note("direction-assumed", "info" if better == "higher" else "warning", message, _SAY_SO)
+def inferred_notes(inferred: Mapping[str, tuple[Better, Evidence]]) -> list[Note]:
+    """Say where directions came from. One that is a guess and turns the usual one is a warning."""
+    notes = []
+    for way, by in dict.fromkeys(inferred.values()):
+        what = values_phrase([name for name, own in inferred.items() if own == (way, by)])
+        message = f"{way.capitalize()} {what} were taken to be better, {_REASONS[by]}."
+        severity: Severity = "info" if way == "higher" or by == "caption" else "warning"
+        notes.append(Note("direction-assumed", severity, message, _SAY_SO))
+    return notes
+
+
+def values_phrase(metrics: Sequence[str]) -> str:
+    """To follow "higher" or "lower"."""
+    is_unnamed = list(metrics) == [UNNAMED_METRIC]
+    return "scores" if is_unnamed else f"values of {quoted(metrics, limit=5)}"
 
 
 def _around(ideal: float, metric: str, limits: Range, given: Better | None) -> Scale:
@@ -172,32 +205,45 @@ def _around(ideal: float, metric: str, limits: Range, given: Better | None) -> S
     return Scale("lower", True, limits, notes, ideal=ideal)
 
 
-def _votes_of_marks(rows: pd.DataFrame, keys: list[str]) -> tuple[int, int]:
-    """How strongly the marks speak for higher, and for lower, being better."""
+def _votes_of_marks(scores: Scores, metric: str) -> tuple[int, int, int]:
+    """How strongly the marks speak for higher being better, for lower, and for neither."""
+    frame = scores._frame
+    if "emphasis" not in frame and "printed_rank" not in frame:
+        return 0, 0, 0
+    rows = frame[frame["metric"] == metric].dropna(subset=["value"])
+    keys = ["dataset", *scores.labels, *scores._split_keys()]
     marked = pd.Series(False, index=rows.index)
     if "emphasis" in rows:
         marked |= rows["emphasis"].astype(str).str.contains("bold", na=False)
     if "printed_rank" in rows:
         marked |= rows["printed_rank"].isin([1])
+    if "emphasis" in rows and not marked.any() and rows["model"].nunique() > 3:
+        # Among fewer models, an underlined second best can stand at an end too.
+        marked = rows["emphasis"].astype(str).str.contains("underline", na=False)
     if not marked.any():
-        return 0, 0
+        return 0, 0, 0
     by_row = rows.assign(marked=rows["value"].where(marked)).groupby(keys, dropna=False)
     top = by_row["marked"].max() == by_row["value"].max()
     bottom = by_row["marked"].min() == by_row["value"].min()
+    between = by_row["marked"].count().gt(0) & ~top & ~bottom
     # Of two cells, a misplaced mark is always at the other end, so such a row counts for less.
     weight = (by_row.size() - 1).clip(upper=2)
-    return int(weight[top & ~bottom].sum()), int(weight[bottom & ~top].sum())
+    higher, lower, neither = (weight[own].sum() for own in (top & ~bottom, bottom & ~top, between))
+    return int(higher), int(lower), int(neither)
 
 
-def _agreement_with_mean_ranks(scores: Scores) -> float:
-    """The correlation of printed mean ranks with those that higher being better gives, or 0."""
+def _agreement_with_printed_ranks(scores: Scores) -> float:
+    """The correlation of the models' printed ranks with those under "higher is better", or 0."""
     printed, frame = scores._summaries, scores._frame
     if printed is None or "model" not in printed:
         return 0.0
     if (frame[["metric", *scores.labels]].nunique(dropna=False) > 1).any():
         return 0.0
-    printed = printed[printed["kind"] == "mean-rank"].dropna(subset=["model", "value"])
+    kind = "mean-rank" if (printed["kind"] == "mean-rank").any() else "rank"
+    printed = printed[printed["kind"] == kind].dropna(subset=["model", "value"])
     if len(printed) < 3 or not printed["model"].is_unique:
+        return 0.0
+    if kind == "rank" and printed["value"].max() > len(scores.models):  # of a matrix, perhaps
         return 0.0
     means = frame.pivot_table(index="dataset", columns="model", values="value")
     own = means.rank(axis="columns", ascending=False).mean()
@@ -273,7 +319,3 @@ def _outside(values: FloatArray, limits: Range) -> FloatArray:
 def _finite(values: ArrayLike) -> FloatArray:
     array = np.asarray(values, dtype=np.float64).ravel()
     return array[np.isfinite(array)]
-
-
-def _values_of(metric: str) -> str:
-    return "scores" if metric == UNNAMED_METRIC else f'values of "{metric}"'

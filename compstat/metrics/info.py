@@ -1,6 +1,7 @@
 """What a metric's name says: which metric it is, how prose calls it, its direction and range."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -15,14 +16,36 @@ _LONGEST_NAME = 200
 _MOST_WORDS = 6  # in one spelling
 _CAMEL_CASE = re.compile(
     r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})"
+    r"|(?<=[a-z])(?=[A-Z]{3})"  # as in "sCRPS"
 )
+# Signs that change what a name means, with the words for them.
+_SIGNS = (
+    (re.compile("@"), " at "),
+    (re.compile(r"(?i)\b(lr|igd)\s*\+"), r"\1 plus"),
+    (re.compile(r"(?i)\blr\s*[-−]$"), "lr minus"),
+    # Without the stroke, "OE" is as likely an overall error or outlier exposure.
+    (re.compile(r"(?i)\bo\s*[/:]\s*e\b"), "observed expected"),
+    (re.compile(r"(?i)\be\s*[/:]\s*o\b"), "expected observed"),
+    (re.compile(r"(?i)(?<=[a-z]{2})\s*/\s*s(?:ec)?\b"), " per second"),
+    (re.compile(r"(?:δ|\bdelta)[\W_]*(?:\d?\W*1\.25\S*|[123]\b(?!\.))"), "threshold accuracy"),
+    (re.compile(r"^GAP$"), "gap unclear"),  # also the global average precision
+)
+_HAN = "\u4e00-\u9fff"  # written without spaces, so each character counts as a word
+_WORD = re.compile(rf"[{_HAN}#∆]|[^\W_{_HAN}]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_TIME_UNIT = re.compile(r"\s[(\[](?:s|secs?)[)\]]|(?<![^\W_])[mμ]s(?:[)\]]|/|[ _]per[ _])|_ms$")
 _SETTINGS = re.compile(r"\(\w+=.*\)$")
 _CUTOFF = re.compile(r"(?:at)?#+$|atk$")
 # As in "testacc" and "avgranks".
 _JOINED_FILLER = re.compile(r"^(?:test|train|valid|val|macro|micro|mean|avg)|(?<=\w{4})s$|score$")
 _STATEMENT = re.compile(
     r"\b(?:(low|lower|smaller|less|fewer)|high|higher|larger|greater|bigger|more)"
-    r"(?:(?: \w+)? ?(?:is|are|the|means?|indicates?))? ?better\b"
+    r"(?:(?: \w+){0,2}? ?(?:is|are|the|means?|indicates?|denotes?|impl(?:y|ies))(?: the| a)?)?"
+    r" ?(?:better|preferred|preferable)\b"
+)
+_FOREIGN_STATEMENT = re.compile(
+    "越(?:([小低少])|[大高])越好|(?:(menor|kleiner|niedriger|меньше)|mayor|maior|höher|größer|больше)"
+    r"(?: \w+){0,2} (?:mejor|melhor|besser|лучше)"
 )
 _ONE_MINUS = re.compile(r"\s*(?:1|100)\s*[-−–]\s*(?=[^\W\d])")
 # A change in a metric, or its spread, has neither its range nor, for certain, its direction.
@@ -37,15 +60,26 @@ _CONTEXT = {
     *("cv", "best", "final", "macro", "micro", "weighted"),
 }
 _AVERAGES = {"mean", "avg", "ave", "average", "macro", "weighted"}
-_FILLERS = _CONTEXT | _AVERAGES | {"score", "metric", "metrics", "none", "classif", "regr"}
-_UNITS = {"percent", "percentage", "pct", "s", "ms", "db", "gb", "mb"}
+_FILLERS = {
+    *_CONTEXT,
+    *_AVERAGES,
+    *("score", "metric", "metrics", "none", "classif", "regr", *"平均测试验证集值"),
+}
+_UNITS = {
+    *("percent", "percentage", "pct", "s", "ms", "μs", "db", "gb", "mb", "mm", "cm", "px", "deg"),
+    *("kcal", "mol", "ev", "mev", "nats"),
+}
 # Further words that may stand in a heading that is nothing but a metric's name.
 _QUALIFIERS = {
     *_FILLERS,
     *_UNITS,
     *("balanced", "top", "neg", "log", "root", "squared", "absolute", "rate", "sec", "f", "g"),
     *("r", "l", "fit", "predict", "inference", "classification", "of", "at", "in", "under"),
-    *("area", "curve", "measure", "total", "pr", "median"),
+    *("area", "curve", "measure", "total", "pr", "median", "overall", "max", "min", "per"),
+    *("rel", "relative", "abs", "norm", "normalized", "normalised", "scaled", "n", "m", "w", "k"),
+    *("box", "bbox", "mask", "segm", "pixel", "class", "word", "char", "token", "pa", "2d", "3d"),
+    *("angular", "rotation", "translation", "reconstruction", "prediction", "episode", "episodic"),
+    *("cumulative", *"绝对相方根"),
 }
 _TWO_CLASS = re.compile(r"\b(sens?(itivity)?|spec?(ificity)?|[pn]pv|[tf][pn]r|positive|negative)\b")
 
@@ -73,6 +107,7 @@ class MetricInfo:
     range: Range = UNBOUNDED  # with shares from 0 to 1
     stated: bool = False  # the direction is spelled out, by an arrow or in words
     vague: bool = False  # a word for many metrics, such as "error", whose range is only usual
+    ambiguous: bool = False  # a short name with other meanings, such as "MR"
     percent: bool = False  # the name says that the values are percentages
     averaged: bool = False  # over classes or runs, so not the score of one confusion matrix
     two_class: bool = False  # a name used for a positive and a negative class
@@ -89,6 +124,12 @@ class _Entry(NamedTuple):
     spelling: str
     better: Better | None
     range: Range
+    only_alone: bool  # the catalog's "!"
+    is_ordinary: bool  # its "?"
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.only_alone and self.is_ordinary
 
 
 class _Mention(NamedTuple):
@@ -113,15 +154,19 @@ def metric_info(name: str) -> MetricInfo:
     if minus and (not minus[0].endswith("1-") or _whole_name(words[1:])):  # not "1-shot accuracy"
         info = replace(info, better=opposite(_direction_of_words(words[1:])))
     elif entry := _whole_name(words):
-        vague = entry.spelling in _listed(catalog.VAGUE)
         info = replace(
-            info, canonical=entry.canonical, better=entry.better, range=entry.range, vague=vague
+            info,
+            canonical=entry.canonical,
+            better=entry.better,
+            ideal=catalog.IDEALS.get(entry.canonical),
+            range=UNBOUNDED if entry.is_ambiguous else entry.range,
+            vague=entry.spelling in catalog.VAGUE,
+            ambiguous=entry.is_ambiguous,
         )
-        info = replace(info, ideal=catalog.IDEALS.get(entry.canonical))
     elif negated := _negated(words):
         info = replace(info, better=negated[0], range=negated[1])
     else:
-        info = replace(info, better=_direction_of_words(words))
+        info = replace(info, better=_direction_of_words(words) or _direction_of_unit(text, words))
     stated = stated_direction(text)
     return replace(info, better=stated, stated=True) if stated and info.ideal is None else info
 
@@ -151,7 +196,11 @@ def spellings_of(canonical: Iterable[str]) -> list[str]:
 def stated_direction(text: str) -> Better | None:
     """The one direction that a heading or caption states, by an arrow or "less is better"."""
     spaced = " ".join(re.findall(r"[^\W_]+", text.lower()))
-    stated: set[Better] = {"lower" if m[1] else "higher" for m in _STATEMENT.finditer(spaced)}
+    stated: set[Better] = {
+        "lower" if any(found.groups()) else "higher"
+        for pattern in (_STATEMENT, _FOREIGN_STATEMENT)
+        for found in pattern.finditer(spaced)
+    }
     if re.search("[↓⬇⇓▼]", text):
         stated.add("lower")
     if re.search("[↑⬆⇑▲]", text):
@@ -189,24 +238,34 @@ def is_metric(name: str) -> bool:
     return all(i in covered or w in _QUALIFIERS or w.isdigit() for i, w in enumerate(words))
 
 
+def metrics_in_prose(phrase: str) -> list[tuple[str, str, str]]:
+    """Each metric that a phrase plainly names, between the words before it and the word after."""
+    words = _words(phrase)
+    return [
+        (" ".join(words[:start]), " ".join(words[start:stop]), "".join(words[stop : stop + 1]))
+        for entry, start, stop in _telling_mentions(words)
+        if not entry.only_alone
+    ]
+
+
 def _words(name: str) -> list[str]:
     """The words of a name in lower case, with the signs that matter spelled out."""
-    text = _CAMEL_CASE.sub(" ", name).casefold().replace("²", "2").replace("@", " at ")
-    text = re.sub(r"\blr\s*[-−]$", "lr minus", re.sub(r"\b(lr|igd)\s*\+", r"\1 plus", text))
-    # Without the stroke, "OE" is as likely an overall error or outlier exposure.
-    text = re.sub(r"\bo\s*[/:]\s*e\b", "observed expected", text)
-    text = re.sub(r"\be\s*[/:]\s*o\b", "expected observed", text)
-    return re.findall(r"[^\W_]+|[#∆]", text)
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", name))
+    for sign, words in _SIGNS:
+        text = sign.sub(words, text)
+    return _WORD.findall(_CAMEL_CASE.sub(" ", text).casefold())
 
 
 @cache
 def _entries() -> dict[str, _Entry]:
     """The catalog, by each spelling's words run together."""
     return {
-        "".join(_words(spelling)): _Entry(canonical, spelling, better, limits)
+        "".join(_words(marked)): _Entry(
+            canonical, marked.rstrip("!?"), better, limits, "!" in marked, "?" in marked
+        )
         for better, limits, group in catalog.GROUPS
         for canonical, spellings in group.items()
-        for spelling in spellings.split(", ")
+        for marked in spellings.split(", ")
     }
 
 
@@ -214,11 +273,6 @@ def _entries() -> dict[str, _Entry]:
 def _beginnings() -> frozenset[str]:
     """Whatever a spelling can start with, so that most words need only one look."""
     return frozenset(key[:n] for key in _entries() for n in range(1, len(key) + 1))
-
-
-@cache
-def _listed(spellings: str) -> frozenset[str]:
-    return frozenset(spellings.split(", "))
 
 
 def _look_up(words: list[str]) -> _Entry | None:
@@ -232,6 +286,8 @@ def _look_up(words: list[str]) -> _Entry | None:
     entry = entries.get(_CUTOFF.sub("", key))
     if entry is None or entry.canonical == "accuracy":
         return entry
+    if entry.is_ambiguous and not key.endswith(("at#", "atk")):
+        return None  # "CD4" is no Chamfer distance
     return entry._replace(canonical=f"{entry.canonical}_at_k")
 
 
@@ -281,14 +337,14 @@ def _mentions(words: list[str]) -> list[_Mention]:
 
 
 def _telling_mentions(words: list[str]) -> list[_Mention]:
-    return [m for m in _mentions(words) if m.entry.spelling not in _listed(catalog.ORDINARY)]
+    return [m for m in _mentions(words) if not m.entry.is_ordinary]
 
 
 def _direction_of_words(words: list[str]) -> Better | None:
     """The direction of a longer name, from the metrics that it mentions."""
     if entry := _whole_name(words):
         return entry.better
-    found = [m for m in _mentions(words) if m.entry.spelling not in _listed(catalog.ONLY_ALONE)]
+    found = [m for m in _mentions(words) if not m.entry.only_alone]
     covered = {i for m in found for i in range(m.start, m.stop)}
     if not found or _DERIVED.search(" ".join(w for i, w in enumerate(words) if i not in covered)):
         return None
@@ -298,6 +354,12 @@ def _direction_of_words(words: list[str]) -> Better | None:
     before, last = found[-2:]
     is_head = last.entry.spelling.startswith(("loss", "err", "rank")) and before.stop == last.start
     return "lower" if is_head else None
+
+
+def _direction_of_unit(name: str, words: list[str]) -> Better | None:
+    """Whatever is measured in seconds, as "Train (s)" is, is a time."""
+    is_time = _TIME_UNIT.search(unicodedata.normalize("NFKC", name))
+    return "lower" if is_time and not _DERIVED.search(" ".join(words)) else None
 
 
 def _label(name: str) -> str:

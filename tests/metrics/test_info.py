@@ -14,15 +14,20 @@ DIRECTIONS = {
     "|ROUGE-L|rouge1|BLEU-4|chrF++|sacreBLEU|HV|testAUC|Area_under_ROC|Num_true_positives|P@10"
     "|Kappa_statistic|IR_precision|acc_norm,none|eval/f1|mAP@0.5:0.95|metrics/mAP50(B)|lr+"
     "|gain (more is better)|log-likelihood|negative MSE|eval_samples_per_second|1 - error"
-    "|Spearman rank correlation|Rank-1|ndcg_cut_10",
+    "|Spearman rank correlation|Rank-1|ndcg_cut_10|δ<1.25|δ₁|δ < 1.25²|AP_S|mAP^val 50-95"
+    "|valid_hit@10|F₁|img/s|tokens/sec|SI-SNRi (dB)|测试集准确率|Précision|Acurácia|Точность (%)"
+    "|F_β^w|Dist-2|size (higher values are better)|得分（越高越好）",
     "lower": "test_error|valLoss|RMSE|fit_time|score ↓|dice_loss|Percent_incorrect|top1_err|FPR95"
     "|neg_log_likelihood|false positive rate|Time (s)|WQL|WAPE|TER|pinball|bits_per_byte|IGD|IGD+"
     "|MeanAbsoluteError|meanabsoluteerror|valRMSE|testmse|Size (less is better)|lr-|1-AUC"
     "|Elapsed_Time_training|Percent_unclassified|Num_false_negatives|Root_mean_squared_error"
     "|word_perplexity|eval_metrics/mean_weighted_sum_quantile_loss|MASE[0.5]|rec_loss|Avg. rank"
-    "|lowerIsBetter|classif.ce|regr.rmse|F1 loss",
+    "|lowerIsBetter|classif.ce|regr.rmse|F1 loss|sCRPS|relMSE|rFID|cpWER|PA-MPJPE (mm)|Abs Rel"
+    "|Train (s)|Inf. (μs/sample)|inference_ms_per_image|Speed (ms)|Gap (%)|Self-BLEU|平均绝对误差"
+    "|Erreur moyenne|Tiempo (s)|MAE (kcal/mol)|KL|Forgetting|CD",
     None: "score|value|terror|sentiment|accuracy per time|accuracy for error|Accuracy drop|Δ Acc"
-    "|error reduction|negative recall|O:E ratio|rec_weight|prevalence|time saved|p",
+    "|error reduction|negative recall|O:E ratio|rec_weight|prevalence|time saved|p"
+    "|GAP|SP|CD4|PER|fitness|Speed|ASR|Δ1|Method(s)|accuracy gap|Δ (ms)|MBE|MS-COCO",
 }
 
 
@@ -62,16 +67,24 @@ def test_only_a_whole_name_has_a_range(name, canonical, limits):
 
 def test_no_spelling_stands_in_two_rows():
     rows = [row for _, _, group in catalog.GROUPS for row in group.items()]
-    for canonical, spellings in rows:
-        for spelling in spellings.split(", "):
-            assert metric_info(spelling.replace("#", "5")).canonical == canonical, spelling
-    known = {spelling for _, spellings in rows for spelling in spellings.split(", ")}
-    assert set(f"{catalog.VAGUE}, {catalog.ONLY_ALONE}, {catalog.ORDINARY}".split(", ")) <= known
+    wrong = [
+        spelling
+        for canonical, spellings in rows
+        for spelling in spellings.split(", ")
+        if metric_info(spelling.replace("#", "5")).canonical != canonical
+    ]
+    assert wrong == []
+
+
+def test_a_short_name_with_other_meanings_implies_no_range():
+    assert metric_info("Success").range == metric_info("CD").range == (-math.inf, math.inf)
 
 
 def test_names_of_metrics_are_told_from_other_names():
     assert all(map(is_metric, ["test loss", "Top-1 (%)", "pass@1", "IGD", "score", "F1 macro"]))
     assert not any(map(mentions_metric, ["F2", "COMET", "Rank", "GD", "iris", "Random Forest"]))
+    assert all(map(is_metric, ["sCRPS", "box AP", "δ<1.25", "final_best_fitness", "准确率"]))
+    assert not any(map(mentions_metric, ["RL", "DTW", "SAM", "Chair", "PQ", "mBERT", "ResNet"]))
     assert mentions_metric("Focal loss")
     assert not is_metric("Focal loss")
 

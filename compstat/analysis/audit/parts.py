@@ -10,12 +10,17 @@ import pandas as pd
 
 from compstat.analysis.audit.log import AuditLog
 from compstat.analysis.audit.printed import Cell, Row, cells_of, rows_of
-from compstat.core.display.text import quoted
 from compstat.core.errors import Severity
 from compstat.core.records.audit import Finding
-from compstat.core.scores import UNNAMED_METRIC, Scores
+from compstat.core.scores import UNNAMED_METRIC, Evidence, Scores
 from compstat.core.validation import Better
-from compstat.metrics.direction import direction_by_name, direction_shown, ideal_of, shown_note
+from compstat.metrics.direction import (
+    direction_by_name,
+    direction_inferred,
+    ideal_of,
+    inferred_notes,
+    values_phrase,
+)
 from compstat.metrics.info import MetricInfo, metric_info
 
 _NUMBER_OR_TRUTH = re.compile(r"[-+.\de]*\d|true|false|yes|no", re.IGNORECASE)
@@ -31,7 +36,7 @@ class Part:
     keys: dict[str, object]  # the metric and the labels
     better: Better
     direction_known: bool
-    direction_shown: bool = False  # it is not known, but bold type or ranks suggest it
+    direction_shown: bool = False  # nothing states it, but the table suggests it
     signs_only: bool = False  # its datasets have different metrics, turned so that higher is better
 
     @property
@@ -59,7 +64,9 @@ class Part:
         """The part alone, as `compare` takes it."""
         frame = self.frame.drop(columns=list(self.table.labels))
         better = {self.metric: self.better}
-        return self.table._replace(frame, labels=(), better=better, summaries=None, notes=())
+        return self.table._replace(
+            frame, labels=(), better=better, inferred={}, summaries=None, notes=()
+        )
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -124,12 +131,15 @@ def parts_of(scores: Scores, log: AuditLog) -> list[Part]:
         if ideal_of(scores, metric) is not None:
             better = "lower"
         title = ", ".join(_title_of(name, keys[name]) for name in varying if pd.notna(keys[name]))
-        parts.append(Part(title, scores, rows, keys, better or "higher", better is not None))
+        is_known = better is not None and metric not in scores._inferred
+        parts.append(Part(title, scores, rows, keys, better or "higher", is_known))
     unknown = list(dict.fromkeys(part.metric for part in parts if not part.direction_known))
-    shown = {metric: direction_shown(scores, metric) for metric in unknown}
-    log.add(*_direction_findings(shown))
+    shown = {name: found for name in unknown if (found := direction_inferred(scores, name, None))}
+    log.add(*_direction_findings(shown, [name for name in unknown if name not in shown]))
     return [
-        replace(part, better=way, direction_shown=True) if (way := shown.get(part.metric)) else part
+        replace(part, better=shown[part.metric][0], direction_shown=True)
+        if part.metric in shown
+        else part
         for part in parts
     ]
 
@@ -138,13 +148,6 @@ def assumed_higher(parts: Sequence[Part]) -> list[str]:
     """The metrics whose direction nothing shows."""
     guessed = (part for part in parts if not (part.direction_known or part.direction_shown))
     return list(dict.fromkeys(part.metric for part in guessed))
-
-
-def values_phrase(metrics: Sequence[str]) -> str:
-    """To follow "higher" or "lower"."""
-    return (
-        "scores" if list(metrics) == [UNNAMED_METRIC] else f"values of {quoted(metrics, limit=5)}"
-    )
 
 
 def rows_under(summary: Cell, parts: Sequence[Part]) -> list[Row]:
@@ -158,18 +161,13 @@ def _title_of(label: str, value: object) -> str:
     return f"{label} = {value}" if _NUMBER_OR_TRUTH.fullmatch(str(value)) else str(value)
 
 
-def _direction_findings(shown: dict[str, Better | None]) -> list[Finding]:
-    findings = []
-    for direction in dict.fromkeys(shown.values()):
-        metrics = [metric for metric in shown if shown[metric] == direction]
-        what = values_phrase(metrics)
-        severity: Severity = "warning"
-        message = (
-            f"The table does not say whether higher or lower {what} are better; higher was assumed."
-        )
-        if direction:
-            shown_by_marks = shown_note(what, direction)
-            severity, message = shown_by_marks.severity, shown_by_marks.message
-        advice = 'Pass better="higher" or better="lower" (--better) to state the direction.'
-        findings.append(Finding("direction-assumed", severity, message, advice))
-    return findings
+def _direction_findings(
+    shown: dict[str, tuple[Better, Evidence]], unknown: list[str]
+) -> list[Finding]:
+    said = [(note.severity, note.message) for note in inferred_notes(shown)]
+    if unknown:
+        what = f"higher or lower {values_phrase(unknown)}"
+        message = f"The table does not say whether {what} are better; higher was assumed."
+        said.append(("warning", message))
+    advice = 'Pass better="higher" or better="lower" (--better) to state the direction.'
+    return [Finding("direction-assumed", severity, message, advice) for severity, message in said]

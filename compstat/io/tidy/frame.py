@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compstat.core.errors import Note
-from compstat.core.scores import COLUMNS, SPLIT_KEYS
+from compstat.core.scores import COLUMNS, SPLIT_KEYS, Evidence
 from compstat.core.validation import AnyArray, Better, natural_key
 
 # Columns that travel with a score; `Scores` says what each holds.
@@ -56,6 +56,10 @@ class Tidy:
         The names left of a formula's tilde that are not columns, and so choose among the metrics.
     better
         The directions that the source itself states.
+    inferred
+        Those that an earlier reading inferred, each with its evidence.
+    caption
+        All that a printed table says about itself.
     shape
         That of each model's array of scores, if they came as arrays.
     names_datasets
@@ -74,6 +78,8 @@ class Tidy:
     other_keys: set[str] = field(default_factory=set)
     metrics: tuple[str, ...] = ()
     better: dict[str, Better] = field(default_factory=dict)
+    inferred: dict[str, tuple[Better, Evidence]] = field(default_factory=dict)
+    caption: str = ""
     ideal: dict[str, float] = field(default_factory=dict)  # as in `Scores`
     shape: tuple[int, ...] = ()
     names_datasets: bool = False

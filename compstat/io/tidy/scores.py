@@ -1,6 +1,5 @@
 """The second stage of reading: from a tidy frame to `Scores`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -9,10 +8,10 @@ from compstat.core.design import Design
 from compstat.core.display.text import count, listing
 from compstat.core.errors import InputError, Note
 from compstat.core.scores import COLUMNS, SPLIT_KEYS, UNNAMED_METRIC, Scores, with_plain_text
-from compstat.core.validation import Better, check_better
 from compstat.io import vocabulary as words
 from compstat.io.tidy import keys
 from compstat.io.tidy.design import infer_design, narrowed
+from compstat.io.tidy.directions import named_directions, with_inferred_directions
 from compstat.io.tidy.frame import CARRIED, WORKING, Tidy, distinct_in
 from compstat.io.tidy.items import forget_items, key_by_item
 from compstat.io.tidy.periods import take_time_slices
@@ -20,14 +19,12 @@ from compstat.io.tidy.request import Request
 from compstat.io.tidy.runs import mark_unfinished_runs, set_aside_parent_runs
 from compstat.io.tidy.select import (
     choose_metrics,
-    metric_named,
     metrics_of,
     select_metrics,
     select_rows,
 )
 from compstat.io.tidy.stated_design import apply_design
 from compstat.io.tidy.summary_rows import note_kept_summaries
-from compstat.metrics.direction import direction_by_name
 from compstat.metrics.pass_rates import is_pass_rate, pass_rate
 
 _NOTES_ON_INFERRED_DESIGN = (
@@ -137,12 +134,14 @@ def select_from_scores(scores: Scores, request: Request) -> Scores:
         tidy.notes = [note for note in tidy.notes if note.code != "labels"]
     if UNNAMED_METRIC in tidy.better:
         tidy.better[metrics_of(tidy)[0]] = tidy.better[UNNAMED_METRIC]
+    if UNNAMED_METRIC in tidy.inferred:
+        tidy.inferred[metrics_of(tidy)[0]] = tidy.inferred[UNNAMED_METRIC]
     return _assemble(tidy, design, labels, request)
 
 
 def rekey_scores(scores: Scores, tidy: Tidy, request: Request) -> Scores:
     """Scores under the other keys that a formula gave them, which ``tidy`` holds."""
-    tidy.better, tidy.ideal = dict(scores.better), scores._ideal
+    _keep_directions(tidy, scores)
     tidy.key_names = {k: scores._key_names.get(name, name) for k, name in tidy.key_names.items()}
     again = scores_from_tidy(tidy, request)
     keeps_splits = again._split_keys() == scores._split_keys() and not (
@@ -161,15 +160,19 @@ def _tidy_of(scores: Scores) -> Tidy:
         labels,
         aliases={name: key for key, name in scores._key_names.items()},
         key_names=dict(scores._key_names),
-        better=dict(scores.better),
-        ideal=scores._ideal,
         is_own=True,
         summaries=scores._summaries,
         grid=scores._grid,
         notes=list(scores.notes),
     )
+    _keep_directions(tidy, scores)
     keys.forget_placeholders(tidy)
     return tidy
+
+
+def _keep_directions(tidy: Tidy, scores: Scores) -> None:
+    tidy.better, tidy.ideal = dict(scores.better), scores._ideal
+    tidy.inferred = {name: (tidy.better.pop(name), by) for name, by in scores._inferred.items()}
 
 
 def _design_before_filtering(tidy: Tidy, request: Request) -> Design | None:
@@ -210,10 +213,10 @@ def _assemble(tidy: Tidy, design: Design, labels: list[str], request: Request) -
     carried = [name for name in tidy.present(*CARRIED) if frame[name].notna().any()]
     columns = [*tidy.present(*COLUMNS, "half", "seed", *tidy.labels), *carried]
     keyed = tidy.present("dataset", *SPLIT_KEYS, *tidy.labels)
-    return Scores(
+    scores = Scores(
         with_plain_text(frame[columns], keep_categories=True),
         design=design,
-        better=_directions(tidy, request.better),
+        better=named_directions(tidy, request.better),
         ideal=tidy.ideal,
         key_names={k: name for k, name in tidy.key_names.items() if k in keyed},
         labels=labels,
@@ -222,6 +225,7 @@ def _assemble(tidy: Tidy, design: Design, labels: list[str], request: Request) -
         source=request.source,
         notes=tidy.notes,
     )
+    return with_inferred_directions(scores, tidy, request.better)
 
 
 def _summaries(tidy: Tidy, labels: list[str]) -> pd.DataFrame | None:
@@ -233,21 +237,3 @@ def _summaries(tidy: Tidy, labels: list[str]) -> pd.DataFrame | None:
     cells["kind"] = cells["kind"].mask(cells.duplicated(place, keep=False), "other")
     defaults = {"model": None, "dataset": None, "metric": metrics_of(tidy)[0]}
     return cells.assign(**{key: value for key, value in defaults.items() if key not in cells})
-
-
-def _directions(tidy: Tidy, stated: object) -> dict[str, Better]:
-    metrics, values = metrics_of(tidy), tidy.frame["value"]
-    groups = (
-        values.groupby(tidy.frame["metric"], observed=True)
-        if len(metrics) > 1
-        else [(metrics[0], values)]
-    )
-    by_name = {metric: direction_by_name(metric, scores) for metric, scores in groups}
-    found = {metric: tidy.better.get(metric) or by_name[metric] for metric in metrics}
-    if isinstance(stated, Mapping):
-        found |= {
-            metric_named(str(name), metrics): check_better(way) for name, way in stated.items()
-        }
-    elif stated is not None:
-        found = dict.fromkeys(metrics, check_better(stated))
-    return {metric: way for metric, way in found.items() if way}

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from compstat.analysis.audit.parts import values_phrase
 from compstat.core.display.text import count, listing
 from compstat.core.errors import Severity
 from compstat.core.records.audit import VERDICTS, ClaimTest, Finding, Standing, weakest
+from compstat.metrics.direction import values_phrase
 
 _MOST_PARTS_NAMED = 3
 _REQUESTS = {

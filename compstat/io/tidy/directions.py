@@ -1,0 +1,200 @@
+"""The direction of each metric: as given, as its name implies, or as the table shows."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from compstat.core.scores import Evidence, Scores
+from compstat.core.validation import Better, FloatArray, check_better
+from compstat.io import vocabulary as words
+from compstat.io.tidy.frame import Tidy
+from compstat.io.tidy.select import metric_named, metrics_of
+from compstat.metrics.direction import direction_by_name, direction_shown
+from compstat.metrics.info import (
+    is_metric,
+    mentions_metric,
+    metric_info,
+    metrics_in_prose,
+    stated_direction,
+)
+
+_LONGEST_CAPTION = 2000
+_MOST_NAMES = 200
+_SENTENCE_END = re.compile(r"[.;](?:\s|$)|[。；]|\b(?:while|whereas|but)\b")
+_PHRASE_END = re.compile(r"[,:()\[\]，：（）]|\s[-–—]\s")
+_EXCEPTION = re.compile(r"(?i)\b(?:except|unless|apart from|other than|otherwise|not)\b")
+_DEFINED_AS = r"(?: is| are| denotes| means| stands for| refers to| ?[:=]) ((?:[\w-]+ ?){1,5})"
+# After these words a metric is not what the cells hold: "trained with MSE", "gain in RMSE".
+_OTHER_USE = re.compile(
+    r"\b(?:(?:pre)?train(?:ed|ing)|optimi[sz]\w+|minimi[sz]\w+|selected|tuned|without|different"
+    r"|ablation|effect|impact|gains?|improve\w*|reduc\w+|drop|decrease|increase|changes?"
+    r"|differences?|ratio|ranks?|wins?|number|p values?)\b"
+    r"|\b(?:standard|std|mixed|half|full|single|double|bit|feature|forecast\w*)$"
+)
+# Any other next word makes the metric part of something else: "error bars", "MAE pre-training".
+_AFTER_A_METRIC = re.compile(
+    r"|of|on|for|in|over|across|by|per|with|and|as|is|are|at|between|averaged|obtained|achieved"
+    r"|loss|errors?|rates?|results?|values?|scores?|comparison|performance|metric|\d+"
+)
+_HELD_OUT = re.compile(r"\b(?:test|val|validation)$")
+# Benchmarks on which nearly every paper reports an error, a cost or a perplexity.
+_MINIMISED = re.compile(
+    r"(?:.* )?(?:sphere|rastrigin|rosenbrock|ackley|griewank|schwefel|levy|zakharov)(?: .*)?"
+    r"|(?:att|berlin|bier|burma|ch|eil|kro[a-e]|lin|pcb|pr|rat|st|ulysses|a?tsp|cvrp) ?\d{2,}.*"
+    r"|[abepx] n\d+ k\d+.*|(?:.* )?(?:test|dev) (?:clean|other)"
+    r"|ett ?[hm]\d.*|electricity|ecl|exchange(?: rate)?|ili|wiki ?text ?\d*|enwik8|text8|c4"
+)
+_NUMBERED_FUNCTION = re.compile(r"f ?\d+")
+_WIDE_RATIO = 1e4
+
+
+def named_directions(tidy: Tidy, given: object) -> dict[str, Better]:
+    """The directions that ``better=``, the source or the metrics' names give."""
+    metrics, values = metrics_of(tidy), tidy.frame["value"]
+    groups = (
+        values.groupby(tidy.frame["metric"], observed=True)
+        if len(metrics) > 1
+        else [(metrics[0], values)]
+    )
+    by_name = {metric: direction_by_name(metric, scores) for metric, scores in groups}
+    found = {metric: tidy.better.get(metric) or by_name[metric] for metric in metrics}
+    return {metric: way for metric, way in (found | _given(given, metrics)).items() if way}
+
+
+def with_inferred_directions(scores: Scores, tidy: Tidy, given: object) -> Scores:
+    """Add the directions that only the table's caption, marks or datasets show."""
+    stated = {*tidy.better, *_given(given, list(scores.metrics))}
+    found = {}
+    for metric in (name for name in scores.metrics if name not in stated):
+        if metric in scores.better and not metric_info(metric).ambiguous:
+            continue
+        inferred = tidy.inferred.get(metric) or _infer(scores, metric, tidy.caption)
+        if inferred and inferred[0] != scores.better.get(metric):
+            found[metric] = inferred
+    if not found:
+        return scores
+    better = {**scores.better, **{metric: way for metric, (way, _) in found.items()}}
+    return scores._replace(better=better, inferred={name: by for name, (_, by) in found.items()})
+
+
+def _given(given: object, metrics: list[str]) -> dict[str, Better]:
+    if isinstance(given, Mapping):
+        return {metric_named(str(name), metrics): check_better(way) for name, way in given.items()}
+    return {} if given is None else dict.fromkeys(metrics, check_better(given))
+
+
+def _infer(scores: Scores, metric: str, caption: str) -> tuple[Better, Evidence] | None:
+    """The direction on which all the evidence agrees, and the best reason for it."""
+    if metric_info(metric).ideal is not None or metric in scores._ideal:
+        return None
+    sentences = _SENTENCE_END.split(caption[:_LONGEST_CAPTION])
+    signs: dict[Evidence, Better | None] = {
+        "caption": _said_of(metric, sentences, scores),
+        "marks": direction_shown(scores, metric, clearly=True),
+    }
+    if len(scores.metrics) == 1 and metric not in scores.better:
+        values = scores._frame["value"].to_numpy()
+        signs["headers"] = _of_headers(scores)
+        if "score" in metric.casefold() or words.is_value(metric):
+            signs["mention"] = _of_mentions(sentences, scores.models, values)
+        if not any(signs.values()) and _is_minimised(scores.datasets, values):
+            signs["custom"] = "lower"
+    if not any(signs.values()):
+        return None
+    way = _agreed([*signs.values(), direction_shown(scores, metric)])
+    return (way, next(by for by in signs if signs[by])) if way else None
+
+
+def _agreed(ways: Iterable[Better | None]) -> Better | None:
+    known = {way for way in ways if way}
+    return known.pop() if len(known) == 1 else None
+
+
+def _said_of(metric: str, sentences: list[str], scores: Scores) -> Better | None:
+    """What a caption spells out: "mean error (ME)", "for ME, lower is better"."""
+    name = rf"(?<![\w-]){re.escape(metric)}(?![\w-])"
+    own = [sentence for sentence in sentences if re.search(name, sentence)]
+    meanings = [
+        meaning
+        for sentence in own
+        for pattern in (rf"((?:[\w-]+ ){{1,2}})\({name}\)", name + _DEFINED_AS)
+        for meaning in re.findall(pattern, sentence)
+    ]
+    if way := _agreed([*map(_statement, own), *map(_of_meaning, meanings)]):
+        return way
+    # A statement that names no metric is about all, unless some are known to point the other way.
+    statements = list(filter(stated_direction, sentences))
+    if len(statements) != 1 or any(other in statements[0] for other in scores.metrics):
+        return None
+    way = _statement(statements[0])
+    return way if set(scores.better.values()) <= {way} else None
+
+
+def _statement(sentence: str) -> Better | None:
+    """Arrows do not count: a caption only explains them."""
+    has_arrow = re.search("[↑↓▲▼⇑⇓⬆⬇]", sentence)
+    return None if has_arrow or _EXCEPTION.search(sentence) else stated_direction(sentence)
+
+
+def _of_meaning(phrase: str) -> Better | None:
+    named = metrics_in_prose(phrase)
+    is_head = bool(named) and _AFTER_A_METRIC.fullmatch(named[-1][2])
+    return metric_info(phrase).better if is_head else None
+
+
+def _of_headers(scores: Scores) -> Better | None:
+    """The direction of a metric that is part of every dataset's name, as in "WER test"."""
+    columns = [scores._frame[label].dropna().unique() for label in scores.labels]
+    for names in (scores.datasets, *columns):
+        texts = [str(name) for name in names[:_MOST_NAMES]]
+        if texts and all(map(mentions_metric if len(texts) > 1 else is_metric, texts)):
+            ways = {metric_info(text).better for text in texts}
+            return ways.pop() if len(ways) == 1 else None
+    return None
+
+
+def _of_mentions(sentences: list[str], models: Iterable[str], values: FloatArray) -> Better | None:
+    """The direction of the metrics that a caption names, if the cells may well hold them."""
+    model_words = {word for model in models for word in words.words_of(model).split()}
+    named = [
+        (name, before)
+        for sentence in sentences
+        for phrase in _PHRASE_END.split(sentence)
+        for before, name, after in metrics_in_prose(phrase)
+        if _AFTER_A_METRIC.fullmatch(after) and not (words.is_cost(name) or name in model_words)
+    ]
+    reported = [
+        name
+        for name, before in named
+        if not _OTHER_USE.search(before) and (name != "loss" or _HELD_OUT.search(before))
+    ]
+    way = _agreed(metric_info(name).better for name in reported)
+    return way if way and any(_may_hold(name, values) for name in reported) else None
+
+
+def _may_hold(metric: str, values: FloatArray) -> bool:
+    """Errors are not negative and seldom near 100%, and "accuracy" is also said of errors."""
+    info, finite = metric_info(metric), values[np.isfinite(values)]
+    if not finite.size or finite.min() < min(100 * info.range[0], 0):
+        return False
+    if info.vague or info.canonical == "accuracy":
+        return _are_like_accuracies(finite) == (info.better == "higher")
+    return bool(finite.max() <= 100 * info.range[1])
+
+
+def _are_like_accuracies(values: FloatArray) -> bool:
+    top = np.nanmax(values)
+    return bool(top <= 100 and np.nanmedian(values) > (0.5 if top <= 1 else 50))
+
+
+def _is_minimised(datasets: tuple[str, ...], values: FloatArray) -> bool:
+    """Whether the datasets are those of a field that reports errors."""
+    names = [words.words_of(name) for name in datasets[:_MOST_NAMES]]
+    known = sum(bool(_MINIMISED.fullmatch(name)) for name in names)
+    if known > 1 and 2 * known >= len(names):
+        return bool((values > 0).any()) and not _are_like_accuracies(values)
+    if len(names) < 3 or not all(map(_NUMBERED_FUNCTION.fullmatch, names)):
+        return False
+    positive = values[values > 0]  # "F1" may be a fold too, but scores of folds are alike
+    return bool(positive.size and positive.max() > _WIDE_RATIO * positive.min())

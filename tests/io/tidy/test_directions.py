@@ -1,0 +1,124 @@
+"""A direction that no name gives is taken from the table, and only where its evidence agrees."""
+
+import pandas as pd
+import pytest
+
+import compstat as cs
+
+pytestmark = pytest.mark.filterwarnings("ignore::compstat.CompstatWarning")
+
+ROWS = [(11, 25, 31, 33), (42, 47, 58, 59), (23, 38, 29, 41), (34, 39, 51, 52)]
+
+
+def table(caption="", marked=(), mark=r"\textbf", names=("one", "two", "three", "four"), add=0):
+    """Ash is always the least and Dale the greatest; ``marked`` is a column for each row."""
+    lines = [r"Dataset & Ash & Birch & Cedar & Dale \\"]
+    for row, (name, values) in enumerate(zip(names, ROWS, strict=True)):
+        cells = [f"{value + add}.5" for value in values]
+        for at in marked[row : row + 1]:
+            cells[at] = f"{mark}{{{cells[at]}}}"
+        lines.append(" & ".join([name, *cells]) + r" \\")
+    body = "\n".join([r"\begin{tabular}{lcccc}", *lines, r"\end{tabular}"])
+    return rf"\begin{{table}}\caption{{{caption}}}{body}\end{{table}}"
+
+
+def by_metric(caption):
+    body = r"Method & F1 & QX \\ Ash & 0.81 & 3.1 \\ Birch & 0.84 & 2.5 \\ Cedar & 0.79 & 4.2 \\"
+    body = rf"\begin{{tabular}}{{lcc}}{body}\end{{tabular}}"
+    return rf"\begin{{table}}\caption{{{caption}}}{body}\end{{table}}"
+
+
+def said(result):
+    return [note.message for note in result.notes if note.code == "direction-assumed"]
+
+
+@pytest.mark.parametrize(
+    ("source", "better", "reason"),
+    [
+        (table(marked=(0, 0, 0, 0)), "lower", "bold type"),
+        (table(marked=(3, 3, 3, 3)), "higher", "bold type"),
+        (table(marked=(0, 0, 0, 0), mark=r"\underline"), "lower", "bold type"),
+        (table("Four problems. Values are mean error over 30 runs."), "lower", "mentions"),
+        (table("Four tasks (Micro-F1)."), "higher", "mentions"),
+        (table(names=("F1", "F2", "F3", "F4")).replace("11.5", "1e-8"), "lower", "benchmarks"),
+        (table(names=("berlin52", "eil76", "kroA100", "st70")), "lower", "benchmarks"),
+        (by_metric("Results. For QX, smaller is better."), "lower", "caption says"),
+        (by_metric("We report F1 and the quantisation error (QX)."), "lower", "caption says"),
+        (by_metric("Results. QX denotes the mean reward."), "higher", "caption says"),
+    ],
+)
+def test_the_table_shows_a_direction_and_a_note_says_how(source, better, reason):
+    scores = cs.read(source)
+    assert scores.better[scores.metrics[-1]] == better
+    (message,) = said(scores)
+    assert reason in message
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        table(marked=(0, 0, 0, 3)),
+        table(marked=(0, 0, 1, 1)),  # bold for "ours", whatever its score
+        table("Four tasks. We report the test error.", marked=(3, 3, 3, 3)),
+        table("Four tasks, with standard errors."),
+        table("Four tasks. All were trained with MSE."),
+        table("Four tasks. Improvement in RMSE."),
+        table("Four tasks. An error analysis."),
+        table("Four tasks. Results and errors.", add=40),
+        table("Four series, by forecast accuracy.", add=40),
+        table(names=("F1", "F2", "F3", "F4")),
+        by_metric("Results. Lower is better."),  # but not for F1
+        by_metric("Results. Higher is better, except for QX."),
+    ],
+)
+def test_thin_or_conflicting_evidence_leaves_the_direction_unknown(source):
+    scores = cs.read(source)
+    assert scores.metrics[-1] not in scores.better
+    assert not said(scores)
+
+
+def test_printed_ranks_show_the_direction():
+    text = "Model,a,b,c,Rank\nash,1.5,2.5,3.5,1\nelm,2.5,3.1,4.2,2\nyew,3.5,4.5,4.9,3\n"
+    assert cs.read(text).better == {"score": "lower"}
+
+
+def test_a_frame_of_known_benchmarks_is_a_guess_that_is_warned_of():
+    frame = pd.DataFrame(ROWS, ["ETTh1", "ETTh2", "ETTm1", "Weather"], list("abcd")) / 100
+    with pytest.warns(cs.CompstatWarning, match="usual on these benchmarks"):
+        assert cs.compare(frame).models["model"][0] == "a"
+
+
+def test_marks_outrank_only_a_name_with_other_meanings():
+    source = table(marked=(3, 3, 3, 3))
+    assert cs.read(source, metric="MR").better == {"MR": "higher"}
+    assert cs.read(source, metric="RMSE").better == {"RMSE": "lower"}
+
+
+def test_an_inferred_direction_yields_to_what_is_said_later():
+    scores = cs.read(table(marked=(0, 0, 0, 0)))
+    for later in ({"better": "higher"}, {"metric": "accuracy"}):
+        assert not said(cs.read(scores, **later))
+        found = cs.compare(scores, **later)
+        assert (found.models["model"][0], said(found)) == ("Dale", [])
+
+
+def test_it_stays_an_inference_when_filtered_saved_or_analysed(tmp_path):
+    scores = cs.read(table("Four problems. Values are mean error."))
+    cs.save(scores, tmp_path / "scores.zip")
+    later = [
+        cs.read(scores, where={"dataset": ["one", "two"]}),
+        cs.load(tmp_path / "scores.zip"),
+        cs.compare(cs.load(tmp_path / "scores.zip")),
+        cs.estimate(scores),
+        cs.audit(scores, claim="Ash"),
+    ]
+    assert [said(result) for result in later] == [said(scores)] * len(later)
+
+
+def test_the_audit_does_not_hold_bold_type_to_a_direction_that_it_gave():
+    def on_bold(source, **stated):
+        found = cs.audit(cs.read(source), **stated).findings
+        return {finding.code for finding in found if finding.code.startswith("bold")}
+
+    assert on_bold(table(marked=(0, 0, 0, 0))) == set()
+    assert on_bold(table(marked=(0, 0, 0, 0)), better="higher") != set()
