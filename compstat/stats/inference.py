@@ -4,8 +4,9 @@ import math
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import integrate, special
+from scipy import special
 
 from compstat.core.errors import Note
 from compstat.core.results import NAN, TestResult
@@ -77,7 +78,7 @@ def chance_of_one_sign(n: int, correlation: float) -> float:
     def density(shared: float) -> float:
         return math.exp(n * special.log_ndtr(slope * shared) - shared**2 / 2)
 
-    area = integrate.quad(density, -12, 38, points=range(-4, 38, 2), epsabs=0, limit=200)[0]
+    area = scipy.integrate.quad(density, -12, 38, points=range(-4, 38, 2), epsabs=0, limit=200)[0]
     return float(area) / math.sqrt(2 * math.pi)
 
 

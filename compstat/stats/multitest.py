@@ -127,14 +127,15 @@ def bergmann_hommel(p: FloatArray, places: IntArray) -> FloatArray:
         used, grown = blocks.max(axis=0) + 1, []
         place = places[:model, model, np.newaxis].astype(np.int8)
         for block in range(model + 1):
-            open_to = used >= block
-            old = blocks[:, open_to]
-            joined = old == block
+            open_to = np.flatnonzero(used >= block)
+            old = blocks.take(open_to, axis=1)
+            joined = (old == block).view(np.int8)
+            first = m - (joined * (m - place)).max(axis=0)  # of the pairs that the model adds
             grown.append(
                 (
                     np.vstack([old, np.full(old.shape[1], block, dtype=np.int8)]),
                     sizes[open_to] + joined.sum(axis=0, dtype=np.int8),
-                    np.minimum(firsts[open_to], np.where(joined, place, m).min(axis=0)),
+                    np.minimum(firsts[open_to], first),
                 )
             )
         blocks, sizes, firsts = (np.concatenate(part, axis=-1) for part in zip(*grown, strict=True))

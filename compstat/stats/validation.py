@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
 
 from compstat.core.columns.precision import as_float64, was_float32
 from compstat.core.display.text import count, quoted
@@ -205,7 +204,8 @@ def differences(a: FloatArray, b: FloatArray) -> FloatArray:
 def rank_rows(table: FloatArray, better: Better = "higher") -> FloatArray:
     """Midranks within each row, 1 being best. NaN cells are skipped and stay NaN."""
     losses = merge_ties(-table if better == "higher" else table)
-    return np.asarray(rankdata(losses, axis=-1, nan_policy="omit"), dtype=np.float64)
+    ranks = pd.DataFrame(np.atleast_2d(losses)).rank(axis="columns")
+    return np.array(ranks, order="C").reshape(table.shape)
 
 
 def mean_of(values: FloatArray, *scores: FloatArray) -> float:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from compstat.analysis.compare.cautions import cautions
 from compstat.analysis.compare.closeness import as_distances
@@ -177,7 +176,7 @@ def _best_first(means: pd.DataFrame, scale: Scale, ranks: pd.DataFrame | None) -
     values = means["mean"].to_numpy(np.float64)
     by_mean = rank_rows(values if scale.ideal is None else abs(values - scale.ideal), scale.better)
     rank = by_mean if ranks is None else ranks.mean()[means["model"]].to_numpy()
-    by_rank = rankdata(rank_rows(rank, "lower"), nan_policy="omit")
+    by_rank = rank_rows(rank, "lower")
     return means.assign(rank=rank).iloc[np.lexsort((by_mean, by_rank))].reset_index(drop=True)
 
 

@@ -84,9 +84,9 @@ def _finite(values: FloatArray, method: str) -> FloatArray:
 def _positions(labels: AnyArray, classes: AnyArray) -> AnyArray:
     if classes.dtype.kind in "US":
         labels = labels.astype(classes.dtype.kind)
-    positions = np.searchsorted(classes, labels).clip(max=len(classes) - 1)
+    positions = classes[:-1].searchsorted(labels)
     foreign = classes[positions] != labels
-    if foreign.any():
+    if np.count_nonzero(foreign):
         raise ValueError(
             f"The model predicted {labels[foreign].tolist()[0]!r}, which is not a class of y. "
             "If it is a regressor, let it inherit scikit-learn's RegressorMixin."

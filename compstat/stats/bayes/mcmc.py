@@ -14,9 +14,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import irfft, next_fast_len, rfft
+import scipy
 from scipy.special import gammaln, logsumexp, ndtr, ndtri
-from scipy.stats import rankdata
 
 from compstat.core.display.progress import tracked
 from compstat.core.validation import FloatArray
@@ -187,9 +186,9 @@ def effective_size(draws: FloatArray) -> float:
     """The bulk effective sample size, by Geyer's initial monotone sequence."""
     halves = _normal_halves(draws)
     n, (within, total) = len(halves), _variances(halves)
-    length = next_fast_len(2 * n)
-    spectrum = np.abs(rfft(halves - halves.mean(axis=0), length, axis=0)) ** 2
-    covariance = irfft(spectrum.mean(axis=1), length)[: n - n % 2] / (n - 1)
+    length = scipy.fft.next_fast_len(2 * n)
+    spectrum = np.abs(scipy.fft.rfft(halves - halves.mean(axis=0), length, axis=0)) ** 2
+    covariance = scipy.fft.irfft(spectrum.mean(axis=1), length)[: n - n % 2] / (n - 1)
     paired = (1 - (within - covariance) / total).reshape(-1, 2).sum(axis=1)
     time = 2 * np.maximum(np.minimum.accumulate(paired), 0).sum() - 1
     return float(halves.size / max(time, 1 / np.log10(halves.size)))
@@ -198,7 +197,9 @@ def effective_size(draws: FloatArray) -> float:
 def _normal_halves(draws: FloatArray) -> FloatArray:
     half = len(draws) // 2
     halves = np.hstack([draws[:half], draws[-half:]])
-    return np.asarray(ndtri((rankdata(halves) - 0.375) / (halves.size + 0.25)).reshape(half, -1))
+    return np.asarray(
+        ndtri((scipy.stats.rankdata(halves) - 0.375) / (halves.size + 0.25)).reshape(half, -1)
+    )
 
 
 def _variances(chains: FloatArray) -> tuple[float, float]:

@@ -3,8 +3,8 @@
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import binom
 
 from compstat.core.errors import announces_warnings
 from compstat.core.results import TestResult
@@ -78,7 +78,7 @@ def sign_batch(d: FloatArray, *, zeros: str, alternative: Alternative, alpha: fl
     above, below = counts["wins"], counts["losses"]
     if check_choice("zeros", zeros, ("drop", "demsar")) == "demsar":
         above, below = above + counts["ties"] // 2, below + counts["ties"] // 2
-    greater, less = binom.cdf([below, above], above + below, 0.5)
+    greater, less = scipy.stats.binom.cdf([below, above], above + below, 0.5)
 
     n, tail = (~np.isnan(d)).sum(axis=1), tail_share(alpha, alternative)
     padded = np.sort(np.where(np.isnan(d), np.inf, d), axis=1)
@@ -89,7 +89,9 @@ def sign_batch(d: FloatArray, *, zeros: str, alternative: Alternative, alpha: fl
 
     cuts = np.zeros_like(n)
     for size in np.unique(n):
-        cuts[n == size] = (binom.cdf(np.arange(size), size, 0.5) <= tail * (1 + 1e-12)).sum()
+        cuts[n == size] = (
+            scipy.stats.binom.cdf(np.arange(size), size, 0.5) <= tail * (1 + 1e-12)
+        ).sum()
     low, high = sided_interval(order_statistic(cuts), order_statistic(n + 1 - cuts), alternative)
     median = midpoint(order_statistic((n + 1) // 2), order_statistic(n // 2 + 1))
     return Batch(

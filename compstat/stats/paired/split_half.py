@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize
 
 from compstat.core.errors import InputError, Note, announces_warnings
 from compstat.core.results import TestResult
@@ -223,4 +223,4 @@ def _margin(critical: float, between: float, within: float, n: int) -> float:
     def excess(shift: float) -> float:
         return float(_null_fit(np.array([shift]), between, within, n)[0][0]) - critical
 
-    return float(optimize.brentq(excess, _SHIFTS[last], _SHIFTS[last + 1], xtol=1e-11))
+    return float(scipy.optimize.brentq(excess, _SHIFTS[last], _SHIFTS[last + 1], xtol=1e-11))

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
 
 from compstat.core.errors import announces_warnings
 from compstat.core.results import TestResult
@@ -283,7 +283,7 @@ def _lowest_accepted(d: FloatArray, candidates: list[float], tail: float) -> flo
             rejected = math.isinf(below) and 0.5 ** len(d) <= tail
         else:
             shifted = d - (below + above) / 2
-            ranks = rankdata(np.abs(shifted))
+            ranks = scipy.stats.rankdata(np.abs(shifted))
             rejected = exact_tails(ranks, ranks[shifted < 0].sum())[0] <= tail
         first, last = (middle + 1, last) if rejected else (first, middle)
     return values[first]

@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 from scipy.special import chdtrc, fdtrc
-from scipy.stats import rankdata
 
 from compstat.core.display.numbers import number
 from compstat.core.display.text import count
@@ -315,12 +314,16 @@ def aligned(table: FloatArray, better: Better = "higher") -> FloatArray:
     residuals = table - table.mean(axis=1, keepdims=True)
     noise = np.broadcast_to(noise_of(table).max(axis=1, keepdims=True), table.shape)
     losses = -residuals if better == "higher" else residuals
-    return np.asarray(rankdata(merge_ties(losses.ravel(), noise.ravel())).reshape(table.shape))
+    return np.asarray(
+        scipy.stats.rankdata(merge_ties(losses.ravel(), noise.ravel())).reshape(table.shape)
+    )
 
 
 def range_weights(table: FloatArray) -> FloatArray:
     """Quade's weights: the midrank of each dataset's range, 1 being the narrowest."""
-    return np.asarray(rankdata(merge_ties(np.ptp(table, axis=1), noise_of(table).max(axis=1))))
+    return np.asarray(
+        scipy.stats.rankdata(merge_ties(np.ptp(table, axis=1), noise_of(table).max(axis=1)))
+    )
 
 
 def friedman_on_ranks(
@@ -370,7 +373,7 @@ def skillings_mack_on_ranks(ranks: FloatArray, alpha: float) -> TestResult:
     together = present.T @ present
     covariance = np.diag(together.sum(axis=1)) - together
     # The sums add to zero in each connected set of models, so one of each set can be left out.
-    n_sets, sets = connected_components(together, directed=False)
+    n_sets, sets = scipy.sparse.csgraph.connected_components(together, directed=False)
     kept = np.delete(np.arange(len(sums)), np.unique(sets, return_index=True)[1])
     statistic = float(sums[kept] @ np.linalg.solve(covariance[np.ix_(kept, kept)], sums[kept]))
     result = _result("Skillings-Mack test", statistic, len(kept), ranks, False, alpha)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.special import stdtrit
-from scipy.stats import rankdata
 
 from compstat.core.display.progress import batches
 from compstat.core.errors import Note, announces_warnings
@@ -143,7 +143,7 @@ def rank_intervals(
 
 def places(ranks: FloatArray) -> IntArray:
     """Whole places from ranks or mean ranks; ties share the better one."""
-    return np.asarray(rankdata(merge_ties(ranks), method="min"), dtype=np.int64)
+    return np.asarray(scipy.stats.rankdata(merge_ties(ranks), method="min"), dtype=np.int64)
 
 
 def place_bounds(beats: BoolArray) -> tuple[IntArray, IntArray]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import ndtr, ndtri
 
 from compstat.core.errors import InputError, Note, announces_warnings
@@ -324,7 +324,11 @@ def range_tail(q: FloatArray, k: int) -> FloatArray:
 def range_quantile(alpha: float, k: int) -> float:
     """The q whose `range_tail` is alpha."""
     bonferroni = -math.sqrt(2) * ndtri(alpha / (k * (k - 1)))
-    return float(brentq(lambda q: range_tail(np.array([q]), k)[0] - alpha, 0.0, bonferroni + 1))
+    return float(
+        scipy.optimize.brentq(
+            lambda q: range_tail(np.array([q]), k)[0] - alpha, 0.0, bonferroni + 1
+        )
+    )
 
 
 def rank_sum_tails(ranks: FloatArray) -> FloatArray:

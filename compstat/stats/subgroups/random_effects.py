@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from compstat.core.validation import FloatArray
 from compstat.stats.inference import critical_value
@@ -113,4 +114,4 @@ def _tau2_at(target: float, values: FloatArray, variances: FloatArray) -> float:
     if excess(0) <= 0:
         return 0.0
     most = 2 * len(values) * float(values.var()) / target
-    return float(optimize.brentq(excess, 0, most, xtol=1e-14 * most))
+    return float(scipy.optimize.brentq(excess, 0, most, xtol=1e-14 * most))

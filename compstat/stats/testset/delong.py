@@ -7,8 +7,9 @@ from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import linalg, special
+from scipy import special
 
 from compstat.core.display.text import count
 from compstat.core.errors import InputError, Note, announces_warnings, distinct
@@ -399,9 +400,9 @@ def delong_chi_square(scored: ScoredModels, models: Sequence[str]) -> TestResult
     k = len(models)
     check_enough("DeLong's chi-square test", k, "model")
     placed = placements_of(scored, models)
-    contrasts = linalg.helmert(k)  # orthonormal, so the order of the models cannot matter
+    contrasts = scipy.linalg.helmert(k)  # orthonormal, so the order of the models cannot matter
     covariance = placed.covariance(contrasts)
-    inverse, rank = linalg.pinvh(covariance, rtol=1e-12, return_rank=True)
+    inverse, rank = scipy.linalg.pinvh(covariance, rtol=1e-12, return_rank=True)
     gaps = contrasts @ (placed.aucs - placed.aucs[0])
     statistic = max(0.0, float(gaps @ inverse @ gaps))
     found = float(special.chdtrc(rank, statistic)) if rank else 1.0

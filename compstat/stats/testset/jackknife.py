@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import t as student
 
 from compstat.core.errors import InputError, Note, announces_warnings
 from compstat.core.results import NAN, IntervalResult
@@ -74,7 +74,7 @@ def jackknife_of(
     bias = (n - 1) * (centre - observed)
     constant = np.ptp(merge_ties(left_out)) == 0
     se = 0.0 if constant else math.sqrt((n - 1) / n * float(counts @ (left_out - centre) ** 2))
-    margin = NAN if constant else float(student.isf((1 - level) / 2, n - 1)) * se
+    margin = NAN if constant else float(scipy.stats.t.isf((1 - level) / 2, n - 1)) * se
     unvarying = Note(
         "zero-variance",
         "warning",

@@ -8,8 +8,9 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize, special, stats
+from scipy import special
 
 from compstat.core.display.numbers import number
 from compstat.core.display.text import count
@@ -269,8 +270,8 @@ def mcnemar_of_counts(
 
 def _binomial_p(only_a: int, only_b: int, mid: bool, alternative: Alternative) -> float:
     counts, null = [only_b, only_a], (only_a + only_b, 0.5)
-    left_out = stats.binom.pmf(counts, *null) / 2 if mid else 0.0
-    greater, less = stats.binom.cdf(counts, *null) - left_out
+    left_out = scipy.stats.binom.pmf(counts, *null) / 2 if mid else 0.0
+    greater, less = scipy.stats.binom.cdf(counts, *null) - left_out
     return float(sided_pvalue(greater, less, alternative))
 
 
@@ -296,7 +297,9 @@ class Tango:
             return -1.0
         if self.p_above(1) <= tail:
             return 1.0
-        return float(optimize.brentq(lambda null: self.p_above(null) - tail, -1, 1, xtol=1e-14))
+        return float(
+            scipy.optimize.brentq(lambda null: self.p_above(null) - tail, -1, 1, xtol=1e-14)
+        )
 
     def p_above(self, null: float) -> float:
         return float(special.ndtr(-self._score(null))) if null >= -1 else 0.0
