@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from compstat.core.design import Design, Scheme
+from compstat.core.design import ALL_DATA, Design, Scheme
 from compstat.core.errors import InputError, Note
 from compstat.core.predictions import Predictions
 from compstat.core.records.analyses import MissingCells
@@ -145,7 +145,7 @@ class ScoreSample(Sample):
         if self.scheme.extends:
             return int(self.scored_rows.sum())
         if self.scheme.halved:
-            return int(self.keys.loc[self.keys["half"] != -1, "repeat"].nunique())
+            return int(self.keys.loc[self.keys["half"] != ALL_DATA, "repeat"].nunique())
         return len(self.values) if self.scheme.paired else int(np.isfinite(self.values).sum())
 
     @cached_property
@@ -179,6 +179,10 @@ class ScoreSample(Sample):
         """The values, with NaN for every missing cell."""
         return np.where(np.isinf(self.values), np.nan, self.values)
 
+    def column(self, model: str) -> FloatArray:
+        """One model's observed values."""
+        return self.observed[:, self.models.index(model)]
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """The observed values as a frame, in the input's order."""
@@ -198,7 +202,7 @@ class ScoreSample(Sample):
     def scored_rows(self) -> BoolArray:
         """The rows that a model's mean is taken over: not those that serve only the test."""
         if self.scheme.auxiliary_halves:
-            return np.asarray(self.keys["half"] == -1, dtype=bool)
+            return np.asarray(self.keys["half"] == ALL_DATA, dtype=bool)
         return np.ones(len(self.values), dtype=bool)
 
     @cached_property
@@ -304,8 +308,8 @@ def _check_shape(keys: pd.DataFrame, shape: tuple[int, int], design: Design) -> 
 def _check_halves(keys: pd.DataFrame, scheme: Scheme) -> None:
     if not {"repeat", "half"} <= set(keys):
         raise InputError(f'The design "{scheme.name}" needs the key columns repeat and half.')
-    halves = keys[keys["half"] != -1].groupby("repeat")["half"].nunique()
-    if scheme.auxiliary_halves and (halves.empty or not (keys["half"] == -1).any()):
+    halves = keys[keys["half"] != ALL_DATA].groupby("repeat")["half"].nunique()
+    if scheme.auxiliary_halves and (halves.empty or not (keys["half"] == ALL_DATA).any()):
         raise InputError(
             f'The design "{scheme.name}" needs scores on all the data, marked by half = -1, and '
             "on its halves, marked by 0 and 1."

@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack, overload
 
 from compstat.analysis.compare.engine import noting_other_design, record_of
 from compstat.analysis.compare.family import compare_parts, naming_part
-from compstat.analysis.compare.metrics import by_metric, directions_of, is_several, named_metrics
+from compstat.analysis.compare.metrics import by_metric, directions_of, named_metrics
 from compstat.analysis.compare.pairs import Analysis
 from compstat.analysis.compare.ranked_items import for_settings
 from compstat.analysis.compare.select import checked_settings, with_rope
@@ -45,7 +45,7 @@ from compstat.core.records.analyses import (
 from compstat.core.records.several import Key
 from compstat.core.records.subgroups import SubgroupsAre
 from compstat.core.scores import Scores
-from compstat.core.validation import Alternative, Better, Rng
+from compstat.core.validation import Alternative, Better, Rng, is_several
 from compstat.io.read import Opened
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from compstat.core.validation import AnyArray, IntArray, read_only
 
 DesignKind: TypeAlias = str  # the name of a row of SCHEMES
+ALL_DATA = -1  # the key `half` of a split that is of all the data, and not of half 0 or 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +45,8 @@ class Scheme:
     seeds_only: bool = False  # the data stay the same, and only the seed varies
     predicts_all: bool = False  # each fit also predicts its training rows, and one fits all rows
     stratified: bool = False  # the units lie within several datasets, which are fixed
-    auxiliary_halves: bool = False  # scores are those of half -1; the halves serve only the test
-    extends: DesignKind | None = None  # the splits of half -1, and their fits, are those of this
+    auxiliary_halves: bool = False  # scores are those of ALL_DATA; the halves serve only the test
+    extends: DesignKind | None = None  # the splits of ALL_DATA, and their fits, are those of this
 
     @property
     def per_item(self) -> bool:

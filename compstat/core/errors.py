@@ -3,7 +3,8 @@
 import functools
 import html
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal, ParamSpec, TypeAlias, TypeVar
@@ -70,6 +71,15 @@ class Note:
 def distinct(notes: Iterable[Note]) -> tuple[Note, ...]:
     """Drop repeated notes, keeping their order."""
     return tuple(dict.fromkeys(notes))
+
+
+@contextmanager
+def errors_about(subject: str) -> Iterator[None]:
+    """Open the message of any `InputError` with what it concerns: ``'Model "svm": ...'``."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error.__cause__
 
 
 def announces_warnings(function: Callable[P, R]) -> Callable[P, R]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from compstat.core.columns.row_labels import RowLabels
-from compstat.core.design import Design, Split, SplitKey
+from compstat.core.design import ALL_DATA, Design, Split, SplitKey
 from compstat.core.display.text import quoted
 from compstat.core.errors import InputError, Note
 from compstat.core.predictions import Predictions
@@ -135,7 +135,7 @@ class DatasetRecord:
     def scored_positions(self) -> list[int]:
         """The splits that a model's score speaks of: not the halves that serve only a test."""
         all_count = not self.design.scheme.auxiliary_halves
-        return [i for i, split in enumerate(self.splits) if all_count or split.key.half == -1]
+        return [i for i, split in enumerate(self.splits) if all_count or split.key.half == ALL_DATA]
 
     def tested(self, model: str) -> Iterator[tuple[Split, Fit]]:
         """Each split with the model's fit, whose predictions are those of ``split.test``."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from compstat.core.columns.keys import are_repeated
 from compstat.core.columns.precision import keep_precision
-from compstat.core.design import Design
+from compstat.core.design import ALL_DATA, Design
 from compstat.core.display.text import count, frame_html, frame_text, listing, printable, quoted
 from compstat.core.errors import InputError, Note, distinct
 from compstat.core.validation import Better, suggestion
@@ -164,7 +164,7 @@ class Scores:
     def _scored_rows(self) -> pd.DataFrame:
         """The rows that means are taken over: not the halves that serve only a test."""
         if self.design.scheme.auxiliary_halves and "half" in self._frame:
-            return self._frame[self._frame["half"] == -1]
+            return self._frame[self._frame["half"] == ALL_DATA]
         return self._frame
 
     def _choose_metric(self, metric: str | None) -> str:

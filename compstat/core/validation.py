@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, SupportsInt, TypeAlias, TypeVar, cast
+from typing import Any, Literal, SupportsInt, TypeAlias, TypeGuard, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -138,6 +138,16 @@ def check_flag(name: str, value: object) -> bool:
     if isinstance(value, str) or value not in (True, False):
         raise InputError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
+
+
+def is_several(value: object) -> TypeGuard[Iterable[Any]]:
+    """Whether an argument is a collection, even of one. Text is a single value."""
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def as_list(value: Any) -> list[Any]:
+    """An argument that is one value or several, as a list."""
+    return list(value) if is_several(value) else [value]
 
 
 def as_labels(name: str, values: Any) -> AnyArray:

@@ -1,13 +1,13 @@
 """Several comparisons as one result, with p-values adjusted within each or across them all."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 from compstat.analysis.compare.engine import record_of
 from compstat.analysis.compare.pairs import Analysis
 from compstat.core.display.text import scoped_notes
-from compstat.core.errors import InputError, Note
+from compstat.core.errors import Note, errors_about
 from compstat.core.records.analyses import ComparisonRecord, OtherTests
 from compstat.core.records.several import Key, Level, ResultsRecord, key_text, names_in
 from compstat.metrics.direction import DISTANCE
@@ -41,13 +41,9 @@ def compare_parts(
     return ResultsRecord(parts=dict(parts), levels=levels, family=family, notes=notes)
 
 
-@contextmanager
-def naming_part(key: Key) -> Iterator[None]:
+def naming_part(key: Key) -> AbstractContextManager[None]:
     """Say which part an error concerns."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"For {key_text(key)}: {error}") from None
+    return errors_about(f"For {key_text(key)}")
 
 
 def quantity_of(name: str, part: ComparisonRecord) -> str:

@@ -1,6 +1,6 @@
 """The arguments of a comparison by several metrics, sorted out by metric."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from compstat.core.display.text import quoted
@@ -12,11 +12,6 @@ from compstat.metrics.registry import resolve
 from compstat.resampling.runner.scoring import as_metrics
 
 T = TypeVar("T")
-
-
-def is_several(metric: object) -> bool:
-    """Whether ``metric=`` is a collection, even of one."""
-    return isinstance(metric, Iterable) and not isinstance(metric, str)
 
 
 def named_metrics(metrics: Any, data: object) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from compstat.analysis.compare.engine import compare_data
+from compstat.analysis.compare.select import named_rows
 from compstat.analysis.procedures import OMNIBUS, PROCEDURES
 from compstat.core.design import Design
 from compstat.core.records.analyses import ComparisonRecord, Settings
@@ -13,8 +14,7 @@ from compstat.io.tidy.items import are_successes
 
 def for_settings(scores: Scores, settings: Settings) -> Scores:
     """The scores, with items as datasets if the settings ask for what only datasets have."""
-    named = ((PROCEDURES, settings.test), (OMNIBUS, settings.omnibus))
-    rows = [row for table, name in named for row in table if row.method.name == name]
+    rows = named_rows(settings)
     needs_ranks = settings.missing == "worst" or any(row.suits == ("datasets",) for row in rows)
     of_datasets = [row for row in (*PROCEDURES, *OMNIBUS) if "datasets" in row.suits]
     if settings.test == "auto" and settings.options and not are_successes(scores._frame["value"]):

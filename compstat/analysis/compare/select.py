@@ -142,12 +142,15 @@ def options_for(row: Row, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: given.get(name, default) for name, default in row.options.items()}
 
 
+def named_rows(settings: Settings) -> list[Row]:
+    """The tests that ``test=`` and ``omnibus=`` name, for whatever design."""
+    tests = [row for row in PROCEDURES if row.method.name == settings.test]
+    return [*tests, *(row for row in OMNIBUS if row.method.name == settings.omnibus)]
+
+
 def asks_for_predictions(settings: Settings) -> bool:
     """Whether a test that was named is one for a test set."""
-    named = ((PROCEDURES, settings.test), (OMNIBUS, settings.omnibus))
-    return any(
-        row.method.name == name and "test-set" in row.suits for rows, name in named for row in rows
-    )
+    return any("test-set" in row.suits for row in named_rows(settings))
 
 
 def choose_procedure(sample: Sample, settings: Settings) -> Procedure:

@@ -47,7 +47,7 @@ def predictions_with_chance(
     task = Task(predictions.classes, predictions.positive)
     guess = _best_guess(metric, better, task, predictions.y_true, seed)
     labels, scores = dict(predictions.labels), dict(predictions.scores)
-    if _wants_scores(metric, predictions) and guess.scores is not None:
+    if (metric.needs_scores or not predictions.labels) and guess.scores is not None:
         scores[CHANCE] = guess.scores
     else:
         labels[CHANCE] = guess.labels
@@ -57,10 +57,6 @@ def predictions_with_chance(
         models=(*predictions.models, CHANCE),
         notes=(*predictions.notes, _baseline_note([guess], metric, seed)),
     )
-
-
-def _wants_scores(metric: Metric, predictions: Predictions) -> bool:
-    return metric.needs_scores or not predictions.labels
 
 
 def run_with_chance(record: RunRecord, metric: Metric, better: Better, seed: int) -> RunRecord:

@@ -18,7 +18,7 @@ from compstat.core.records.analyses import LearningCurveRecord
 from compstat.core.results import Method
 from compstat.core.run import DatasetRecord, RunRecord
 from compstat.core.scores import Scores
-from compstat.core.validation import AnyArray, IntArray, check_number, derive_seed
+from compstat.core.validation import AnyArray, IntArray, as_list, check_number, derive_seed
 from compstat.metrics.base import Metric
 from compstat.metrics.registry import resolve
 from compstat.resampling.estimators.cloning import as_models
@@ -61,15 +61,9 @@ def fit_sizes(
         raise InputError(f"A learning curve needs a metric of predictions, not {chosen.name}.")
     drawn = draw(as_plan(plan), data, seed)
     subsets = [(data, smaller) for smaller in _with_subsets(drawn, sizes, seed)]
-    retention = Retention(metrics={chosen.name: chosen})
-    try:
-        records, notes = fit_all(
-            checked, subsets, seed=seed, retention=retention, execution=execution
-        )
-    except InputError as error:
-        failure, recordable, _ = str(error).partition(" To go on after failures")
-        advice = f" The smallest subsets had about {n_train_of(subsets[0][1]):,} rows; see sizes=."
-        raise InputError(failure + (advice if recordable else "")) from error.__cause__
+    advice = f"The smallest subsets had about {n_train_of(subsets[0][1]):,} rows; see sizes=."
+    retention = Retention(metrics={chosen.name: chosen}, advice_on_failure=advice)
+    records, notes = fit_all(checked, subsets, seed=seed, retention=retention, execution=execution)
     return [
         RunRecord(
             models=tuple(model.name for model in checked),
@@ -114,8 +108,7 @@ def _with_subsets(dataset: DatasetRecord, sizes: Any, seed: int) -> list[Dataset
 def _can_be_subsampled(design: Design) -> bool:
     """Whether its training sets are plain random samples, and its test sets can be scored alone."""
     scheme = design.scheme
-    leaves_one_out = scheme.pools and "fold" in scheme.keys
-    special = scheme.halved or scheme.ordered or scheme.predicts_all or leaves_one_out
+    special = scheme.halved or scheme.ordered or scheme.predicts_all or scheme.leaves_one_out
     return scheme.known and not special
 
 
@@ -125,8 +118,7 @@ def n_train_of(dataset: DatasetRecord) -> int:
 
 
 def _check_sizes(sizes: Any, most: int) -> list[float]:
-    listed = isinstance(sizes, Iterable) and not isinstance(sizes, str)
-    checked = [check_number("Each of sizes", size) for size in (sizes if listed else [sizes])]
+    checked = [check_number("Each of sizes", size) for size in as_list(sizes)]
     for size in checked or [0.0]:
         if size <= 0 or size > most or (size > 1 and not size.is_integer()):
             raise InputError(

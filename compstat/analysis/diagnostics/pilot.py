@@ -78,7 +78,7 @@ def _checked(sample: ScoreSample, compared: ComparisonRecord | None) -> ScoreSam
 
 
 def _gaps(sample: ScoreSample, a: str, b: str) -> FloatArray:
-    gaps = differences(*(sample.observed[:, sample.models.index(model)] for model in (a, b)))
+    gaps = differences(sample.column(a), sample.column(b))
     return np.asarray(gaps[~np.isnan(gaps)])
 
 

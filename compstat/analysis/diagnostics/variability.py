@@ -114,13 +114,12 @@ def _scores_of(record: RunRecord, metric: Any) -> tuple[str, pd.DataFrame]:
     if len(scores.metrics) > 1:
         raise InputError("variability takes one metric. Call it once for each.")
     name = scores.metrics[0]
-    frame = oriented(scores, name)[0]._frame
-    if frame["value"].isna().any():
+    signed, _ = oriented(scores, name)
+    if signed._frame["value"].isna().any():
         raise InputError(
             f"{describe_missing(score_sample(scores, name))} Choose another metric or plan."
         )
-    if record.design.scheme.auxiliary_halves:  # its halves are splits of another size
-        frame = frame[frame["half"] == -1]
+    frame = signed._scored_rows()
     if not frame.duplicated(["dataset", "model"]).any():
         raise InputError(f"With {record.design}, a model has one score and no spread. {_CROSSING}")
     return name, frame

@@ -31,12 +31,14 @@ from compstat.core.records.analyses import ESTIMATE_COLUMNS, EstimatesRecord
 from compstat.core.results import Method
 from compstat.core.run import RunRecord
 from compstat.core.scores import Scores
+from compstat.core.validation import as_list
 from compstat.io.read import read_scores
 from compstat.metrics.base import Metric
 from compstat.metrics.direction import Scale, oriented
 from compstat.metrics.pass_rates import is_pass_rate
 from compstat.metrics.registry import default_metric, resolve_all
 from compstat.metrics.scored import events_of, positive_class, positive_class_notes
+from compstat.resampling.runner.notes import REFITTED
 from compstat.resampling.runner.scoring import as_metrics, metric_of, pooled_predictions, score_run
 
 _PLAIN_MEAN = Interval(
@@ -70,7 +72,7 @@ def _of_data(
         parts, notes = _of_scores(data, metrics, request)
     else:
         parts, notes = _of_run(data, metrics, request)
-    lasting = [note for note in data.notes if note.code != "refitted"]
+    lasting = [note for note in data.notes if note.code != REFITTED]
     return _record(parts, data.models, data.design, [*lasting, *notes], request)
 
 
@@ -113,12 +115,11 @@ def _of_predictions(predictions: Predictions, metrics: Any, request: Request) ->
     return parts
 
 
-def _of_scores(scores: Scores, metrics: Any, request: Request) -> tuple[list[Part], list[Note]]:
+def _of_scores(given: Scores, metrics: Any, request: Request) -> tuple[list[Part], list[Note]]:
     """Means over splits or seeds within each dataset, or else over the datasets."""
     parts: list[Part] = []
     notes: list[Note] = []
-    given = scores
-    for name in _metric_names(scores, metrics):
+    for name in _metric_names(given, metrics):
         scores = given if name in given.metrics else read_scores(given, metric=name)
         scores, scale = oriented(scores, name)
         notes += direction_notes(scale)
@@ -141,8 +142,7 @@ def _samples_on(
 
 
 def _metric_names(scores: Scores, metrics: Any) -> list[str]:
-    several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
-    asked = list(metrics) if several else [metrics]
+    asked = as_list(metrics)
     if not asked:
         held = quoted(scores.metrics, limit=40)
         raise InputError(f"No metric was given. The scores hold {held}.")

@@ -94,7 +94,7 @@ def estimates_of(sample: AnySample, request: Request, interval: Interval | None 
         estimates[CHANCE] = Estimate(estimates[CHANCE].value, random=estimates[CHANCE].random)
     if isinstance(sample, ScoreSample) and not (interval.compute is mean_of or sample.is_binary):
         notes += _constant_notes(sample, estimates)
-    outcome = sample.scored if isinstance(sample, PredictionSample) else sample
+    classes = sample.scored if isinstance(sample, PredictionSample) else sample
     return Part(
         metric=sample.metric,
         scale=sample.scale,
@@ -106,8 +106,8 @@ def estimates_of(sample: AnySample, request: Request, interval: Interval | None 
         example_name=sample.example_name,
         n=sample.n,
         n_examples=sample.n_examples,
-        positive=outcome.positive,
-        n_events=outcome.n_events,
+        positive=classes.positive,
+        n_events=classes.n_events,
         n_resamples=request.n_resamples if interval.resamples else None,
         notes=tuple(notes),
     )
@@ -151,7 +151,7 @@ def _constant_notes(sample: ScoreSample, estimates: dict[str, Estimate]) -> list
 
 def mean_of(sample: ScoreSample, model: str, request: Request) -> Estimate:
     """The mean over the available cells, without an interval."""
-    own = sample.observed[sample.scored_rows, sample.models.index(model)]
+    own = sample.column(model)[sample.scored_rows]
     own = own[~np.isnan(own)]
     if len(own) < 2:
         return Estimate(*own)
@@ -163,7 +163,7 @@ def _student(sample: ScoreSample, model: str, request: Request) -> Estimate:
     mean = mean_of(sample, model, request)
     if not mean.sd > 0:
         return mean
-    n = np.count_nonzero(~np.isnan(sample.observed[:, sample.models.index(model)]))
+    n = np.count_nonzero(~np.isnan(sample.column(model)))
     margin = mean.sd * math.sqrt(1 / n) * critical_value(1 - request.level, n - 1, "two-sided")
     low, high = np.clip([mean.value - margin, mean.value + margin], *sample.scale.range)
     return replace(mean, conf_int=(low, high))
@@ -176,7 +176,7 @@ def _against_zero(
     mean = mean_of(sample, model, request)
     if np.isnan(mean.sd):
         return mean
-    column = sample.observed[:, sample.models.index(model)]
+    column = sample.column(model)
     found = test(sample, column, np.zeros_like(column), alpha=1 - request.level)
     low, high = np.clip(found.conf_int, *sample.scale.range)
     return replace(mean, conf_int=(low, high))
@@ -188,14 +188,14 @@ def _over_periods(sample: ScoreSample, model: str, request: Request) -> Estimate
 
 
 def _within_range(sample: ScoreSample, model: str, request: Request) -> Estimate:
-    mean, column = mean_of(sample, model, request), sample.observed[:, sample.models.index(model)]
+    mean = mean_of(sample, model, request)
     if np.isnan(mean.sd):
         return mean
-    return replace(mean, conf_int=resampled_interval(sample, column, request.level))
+    return replace(mean, conf_int=resampled_interval(sample, sample.column(model), request.level))
 
 
 def _share_of_successes(name: Any, sample: ScoreSample, model: str, request: Request) -> Estimate:
-    mean, column = mean_of(sample, model, request), sample.observed[:, sample.models.index(model)]
+    mean, column = mean_of(sample, model, request), sample.column(model)
     own = column[~np.isnan(column)]
     if not len(own):
         return mean
@@ -206,7 +206,7 @@ def _share_of_successes(name: Any, sample: ScoreSample, model: str, request: Req
 
 def _mean_of_shares(name: str, sample: ScoreSample, model: str, request: Request) -> Estimate:
     """Of items' shares of successes. Unlike Student's, it exists where every trial succeeded."""
-    mean, shares = mean_of(sample, model, request), sample.observed[:, sample.models.index(model)]
+    mean, shares = mean_of(sample, model, request), sample.column(model)
     known = ~np.isnan(shares)
     if not known.any():
         return mean

@@ -24,7 +24,7 @@ METHOD = Method(
 
 def with_interval(mean: Estimate, sample: ScoreSample, model: str, request: Request) -> Estimate:
     """Add the interval of the Diebold-Mariano test against a score of zero, cut to the range."""
-    column = sample.observed[:, sample.models.index(model)]
+    column = sample.column(model)
     options = {name: request.options.get(name) for name in OPTIONS}
     found = forecast_columns(
         sample, column, np.zeros_like(column), alpha=1 - request.level, **options

@@ -10,7 +10,7 @@ from compstat.analysis.procedures.base import Procedure, Request
 from compstat.analysis.samples import ScoreSample
 from compstat.core.display.numbers import number
 from compstat.core.display.progress import tracked
-from compstat.core.errors import InputError
+from compstat.core.errors import InputError, errors_about
 from compstat.core.results import BayesResult, Essential, Method, PairwiseResult
 from compstat.core.threads import in_batches
 from compstat.core.validation import FloatArray
@@ -43,10 +43,8 @@ def _each_pair(
     pairs, kept = request.pairs.tolist(), max(_MOST_DRAWS_KEPT // len(request.pairs), 500)
 
     def tested(a: int, b: int) -> BayesResult:
-        try:
+        with errors_about(f"{sample.models[a]} versus {sample.models[b]}"):
             result = test(a, b)
-        except InputError as error:
-            raise InputError(f"{sample.models[a]} versus {sample.models[b]}: {error}") from None
         if result.draws is not None and len(result.draws) > kept:
             chosen = np.linspace(0, len(result.draws) - 1, kept).astype(int)
             result = replace(result, draws=result.draws[chosen])

@@ -48,7 +48,7 @@ def _in_blocks(
     test: Callable[[FloatArray, FloatArray], R], sample: ScoreSample, request: Request
 ) -> list[R]:
     """Test the scores of a and of b, one row a pair, a block of pairs at a time."""
-    scores, pairs = np.ascontiguousarray(sample.values.T), request.pairs
+    scores, pairs = sample.columns, request.pairs
     size = _CELLS_AT_ONCE // len(sample.values)
     return in_batches(lambda part: test(*scores[pairs[part].T]), len(pairs), size, "pairs")
 
@@ -121,13 +121,8 @@ def _permutation(sample: ScoreSample, request: Request) -> PairwiseResult:
         moves = "reassignments of the runs to the two models"
     else:
         # Large blocks, since each draws the sign flips anew. They are too long to give to threads.
-        scores, size = (
-            np.ascontiguousarray(sample.values.T),
-            16 * _CELLS_AT_ONCE // len(sample.values),
-        )
-        blocks = (
-            scores[request.pairs[part].T] for part in batches(len(request.pairs), size, "pairs")
-        )
+        parts = batches(len(request.pairs), 16 * _CELLS_AT_ONCE // len(sample.values), "pairs")
+        blocks = (sample.columns[request.pairs[part].T] for part in parts)
         found = [permutation.paired_batch(a, b, *settings) for a, b in blocks]
         moves = "sign flips of the paired differences"
     result = assemble(sample.models, request.pairs, found)

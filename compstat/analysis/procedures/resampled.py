@@ -17,9 +17,10 @@ from compstat.analysis.procedures.base import (
 )
 from compstat.analysis.samples import ScoreSample
 from compstat.core.columns.precision import keep_precision
+from compstat.core.design import ALL_DATA
 from compstat.core.display.progress import tracked
 from compstat.core.display.text import count
-from compstat.core.errors import InputError
+from compstat.core.errors import InputError, errors_about
 from compstat.core.results import Essential, Method, PairwiseResult, TestResult
 from compstat.core.validation import FloatArray
 from compstat.stats.paired.confirmed import confirm, with_doubled_variance
@@ -96,10 +97,8 @@ def _each_pair(test: ColumnTest) -> Run:
         keywords = {"alpha": request.alpha, "alternative": request.alternative, **request.options}
         results = []
         for a, b in tracked(request.pairs, "pairs"):
-            try:
+            with errors_about(f"{sample.models[a]} versus {sample.models[b]}"):
                 results.append(test(sample, sample.columns[a], sample.columns[b], **keywords))
-            except InputError as error:
-                raise InputError(f"{sample.models[a]} versus {sample.models[b]}: {error}") from None
         return assemble(sample.models, request.pairs, results)
 
     return run
@@ -115,7 +114,7 @@ def _both_present(a: FloatArray, b: FloatArray) -> tuple[FloatArray, FloatArray]
 def half_means(sample: ScoreSample, scores: FloatArray) -> FloatArray:
     """Halvings by halves. The splits of the full data, which have half -1, are left out."""
     keys = sample.keys[["repeat", "half"]].assign(score=scores)
-    means = keys[keys["half"] != -1].groupby(["repeat", "half"])["score"].mean()
+    means = keys[keys["half"] != ALL_DATA].groupby(["repeat", "half"])["score"].mean()
     return keep_precision(pd.DataFrame(means.unstack()), scores)
 
 
@@ -125,7 +124,9 @@ def paired_columns(
     return large_paired_t(a, b, **keywords) or paired_t(*_both_present(a, b), **keywords)
 
 
-def welch_columns(sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any) -> TestResult:
+def _welch_columns(
+    sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any
+) -> TestResult:
     return welch_t(a[~np.isnan(a)], b[~np.isnan(b)], **keywords)
 
 
@@ -145,11 +146,15 @@ def _confirmed_columns(*columns: Any, **keywords: Any) -> TestResult:
     return confirm(corrected_columns(*columns, **keywords), sharp_columns(*columns, **keywords))
 
 
-def t_5x2_columns(sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any) -> TestResult:
+def _t_5x2_columns(
+    sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any
+) -> TestResult:
     return t_5x2cv(a.reshape(5, 2), b.reshape(5, 2), **keywords)
 
 
-def f_5x2_columns(sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any) -> TestResult:
+def _f_5x2_columns(
+    sample: ScoreSample, a: FloatArray, b: FloatArray, **keywords: Any
+) -> TestResult:
     return f_5x2cv(a.reshape(5, 2), b.reshape(5, 2), alpha=keywords["alpha"])
 
 
@@ -170,7 +175,7 @@ def forecast_columns(
 
 
 def _run_t_5x2(sample: ScoreSample, request: Request) -> PairwiseResult:
-    result = _each_pair(t_5x2_columns)(sample, request)
+    result = _each_pair(_t_5x2_columns)(sample, request)
     undefined = np.isnan(result.statistic)
     return replace(
         result, direction=np.where(undefined, result.direction, np.sign(result.statistic))
@@ -238,7 +243,7 @@ PROCEDURES = (
             ("Its intervals held the differences that the test would not reject.",),
             "F",
         ),
-        _each_pair(f_5x2_columns),
+        _each_pair(_f_5x2_columns),
         suits=("5x2cv",),
         one_sided=False,
         doubt=_UNSHARED,
@@ -297,7 +302,7 @@ PROCEDURES = (
             ("welch1947",),
             symbol="t",
         ),
-        _each_pair(welch_columns),
+        _each_pair(_welch_columns),
         suits=("unshared-seeds", "seeds"),
         missing=("available",),
     ),

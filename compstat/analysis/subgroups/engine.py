@@ -9,7 +9,7 @@ import pandas as pd
 
 from compstat.analysis.compare.engine import analysis_of
 from compstat.analysis.compare.family import compare_parts, quantity_of
-from compstat.analysis.compare.metrics import is_several, named_metrics
+from compstat.analysis.compare.metrics import named_metrics
 from compstat.analysis.compare.pairs import Analysis
 from compstat.analysis.estimate.base import Request
 from compstat.analysis.estimate.engine import estimate_data
@@ -26,6 +26,7 @@ from compstat.core.records.analyses import ComparisonRecord, EstimatesRecord, Se
 from compstat.core.records.several import Key, Level, ResultsRecord
 from compstat.core.records.subgroups import UNLABELLED, SubgroupsRecord
 from compstat.core.scores import Scores
+from compstat.core.validation import is_several
 from compstat.metrics.base import UndefinedMetricError
 from compstat.metrics.info import metric_info
 

@@ -10,6 +10,7 @@ from compstat.analysis.left_out import why_not_left_out
 from compstat.analysis.procedures.resampled import half_means
 from compstat.analysis.samples import PredictionSample, Sample, ScoreSample
 from compstat.analysis.suites import SuiteSample
+from compstat.core.design import ALL_DATA
 from compstat.core.validation import AnyArray, FloatArray, IntArray
 from compstat.metrics.base import UndefinedMetricError
 from compstat.metrics.scored import ScoredModels
@@ -67,11 +68,9 @@ def _measured(estimates: AnyArray, errors: AnyArray, size: float, df: float) -> 
 
 def _in_blocks(scored: ScoredModels) -> ScoredModels:
     """With its units joined by a hash of their names, if leaving out each would be slow."""
+    if scored.metric._leaves_out_at_once or scored.n <= 2 * _BLOCKS:
+        return scored
     groups = scored.predictions.groups
-    if scored.metric._leaves_out_at_once:
-        return scored
-    if scored.n <= 2 * _BLOCKS:
-        return scored
     blocks = pd.util.hash_array(np.arange(scored.n) if groups is None else groups) % _BLOCKS
     return ScoredModels(scored.predictions._replace(groups=blocks), scored.metric)
 
@@ -136,4 +135,4 @@ def _of_halvings(
     gaps = np.column_stack([np.diff(half_means(sample, column))[:, 0] for column in values.T])
     estimates = np.nanmean(values[sample.scored_rows], axis=0)
     one = _measured(estimates, gaps / np.sqrt(2 * len(gaps)), sample.n_cases or 1, len(gaps))
-    return one, keys.loc[keys["half"] != -1, ["dataset", "repeat"]].drop_duplicates()
+    return one, keys.loc[keys["half"] != ALL_DATA, ["dataset", "repeat"]].drop_duplicates()

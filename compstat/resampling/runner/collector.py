@@ -25,6 +25,7 @@ class Retention:
     metrics: Mapping[str, Metric]
     predictions: bool = True
     failures: bool = False  # record them, in place of raising
+    advice_on_failure: str = 'To go on after failures, pass on_error="record".'
 
 
 class Collector:
@@ -63,7 +64,7 @@ class Collector:
         if fit.failure is not None and not self._retention.failures:
             raise InputError(
                 f"A fit failed for {place_of(self.model, self.dataset.name, split.key)}: "
-                f'{fit.failure.removesuffix(".")}. To go on after failures, pass on_error="record".'
+                f"{fit.failure.removesuffix('.')}. {self._retention.advice_on_failure}"
             ) from outcome.error
         decoded = fit
         if classes is not None and fit.labels is not None:

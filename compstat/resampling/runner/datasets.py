@@ -1,7 +1,7 @@
 """Checking users' datasets."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from compstat.core.columns.row_labels import RowLabels
-from compstat.core.errors import InputError
+from compstat.core.errors import InputError, errors_about
 from compstat.core.scores import UNNAMED_DATASET
 from compstat.core.validation import AnyArray, find_class, is_discrete
 from compstat.resampling.estimators.cloning import Model, Task, by_name
@@ -56,15 +56,9 @@ def as_datasets(
     return datasets
 
 
-@contextmanager
-def naming_dataset(name: str) -> Iterator[None]:
-    """Say in an `InputError` which dataset it is about."""
-    try:
-        yield
-    except InputError as error:
-        if name == UNNAMED_DATASET:
-            raise
-        raise InputError(f'Dataset "{name}": {error}') from error.__cause__
+def naming_dataset(name: str) -> AbstractContextManager[None]:
+    """Say in an `InputError` which dataset it is about, if that has a name."""
+    return nullcontext() if name == UNNAMED_DATASET else errors_about(f'Dataset "{name}"')
 
 
 def _task_of(models: Iterable[Model]) -> Task | None:

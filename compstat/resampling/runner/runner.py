@@ -8,7 +8,7 @@ from typing import Any
 
 import sklearn
 
-from compstat.core.design import Split
+from compstat.core.design import ALL_DATA, Split
 from compstat.core.display.progress import say_now, tracked
 from compstat.core.errors import InputError, Note
 from compstat.core.run import DatasetRecord
@@ -115,7 +115,7 @@ class _Workload:
     def _seed_of(self, split: Split) -> int:
         # The same for all models, so that two equal models make equal predictions.
         key = split.key
-        if key.half == -1 and self.collector.dataset.design.scheme.extends:
+        if key.half == ALL_DATA and self.collector.dataset.design.scheme.extends:
             key = key._replace(half=None)  # so that the shorter plan's fits can be reused
         return derive_seed(self._seed, "fit", self.data.name, *key)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from compstat.core.design import Design, Split, SplitKey
+from compstat.core.design import ALL_DATA, Design, Split, SplitKey
 from compstat.core.errors import InputError
 from compstat.core.run import DatasetRecord
 from compstat.core.scores import UNNAMED_DATASET
@@ -121,7 +121,7 @@ def _as_rows(name: str, rows: Any, n_rows: int) -> AnyArray:
 
 def _ratio(splits: Sequence[Split], design: Design) -> float:
     if design.scheme.auxiliary_halves:
-        splits = [split for split in splits if split.key.half == -1]
+        splits = [split for split in splits if split.key.half == ALL_DATA]
     return sum(split.n_test for split in splits) / sum(split.n_train for split in splits)
 
 

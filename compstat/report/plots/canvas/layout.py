@@ -15,7 +15,7 @@ from compstat.core.display.numbers import MINUS
 from compstat.core.display.text import quoted
 from compstat.core.errors import InputError
 from compstat.core.records.analyses import ComparisonRecord
-from compstat.core.validation import check_flag, suggestion
+from compstat.core.validation import as_list, check_flag, suggestion
 from compstat.report.plots.canvas import style
 from compstat.report.plots.canvas.lettering import text_width, wrap
 
@@ -222,8 +222,7 @@ def chosen_names(option: str, value: Names, known: Sequence[str]) -> tuple[str, 
     """One name or several, each of which must be in ``known``."""
     if value is None:
         return ()
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    names = tuple(dict.fromkeys(map(str, value if several else [value])))
+    names = tuple(dict.fromkeys(map(str, as_list(value))))
     for name in names:
         if name not in known:
             raise InputError(
