@@ -25,7 +25,13 @@ from compstat.report.paper import Figures, document_of
 from compstat.report.plots.canvas.style import figure_bytes, offscreen
 from compstat.report.plots.cd.tikz import tikz_diagram
 from compstat.report.plots.registry import kinds_of, plot_record
-from compstat.report.prose import bibtex, methods_text, rendered, results_by_section, results_text
+from compstat.report.prose import (
+    as_paragraphs,
+    bibtex,
+    methods_sentences,
+    rendered,
+    results_by_section,
+)
 from compstat.report.prose.audit import audit_report
 from compstat.report.sections import Section, sections_of, slugs_of
 from compstat.report.tables.model import Table
@@ -63,6 +69,7 @@ settings["metric"] = metric
 
 """
 _ENDINGS = {"text": "txt", "markdown": "md", "latex": "tex"}
+_DETAILS = {"paper": "", "full": ".full"}  # what each adds to a file's name
 
 
 @shows_progress
@@ -94,10 +101,12 @@ def _files(record: AnyRecord | ResultsRecord, figures: Figures | None) -> Files:
     yield "report.docx", word_report(document)
     yield "report.html", html_report(document, redo)
     yield "references.bib", bibtex(record)
-    for format, ending in _ENDINGS.items():
-        for detail, suffix in (("paper", ""), ("full", ".full")):
-            yield f"methods{suffix}.{ending}", methods_text(record, format, detail=detail) + "\n"
-            yield f"results{suffix}.{ending}", results_text(record, format, detail=detail) + "\n"
+    results = {detail: list(results_by_section(record, detail=detail)) for detail in _DETAILS}
+    for detail, suffix in _DETAILS.items():
+        methods, found = [methods_sentences(record, detail=detail)], as_paragraphs(results[detail])
+        for format, ending in _ENDINGS.items():
+            yield f"methods{suffix}.{ending}", rendered(methods, format) + "\n"
+            yield f"results{suffix}.{ending}", rendered(found, format) + "\n"
     for table in document.all(Table):
         for format, ending in (_ENDINGS | {"csv": "csv"}).items():
             yield f"table-{table.kind}.{ending}", FORMATS[format](table)
@@ -107,7 +116,7 @@ def _files(record: AnyRecord | ResultsRecord, figures: Figures | None) -> Files:
         yield from ((f"{picture.stem}.{format}", data) for format, data in picture.files.items())
     if not isinstance(record, EstimatesRecord) or record.subgroups:
         yield "result.json", to_json(record)
-    for section, told in results_by_section(record):
+    for section, told in results["paper"]:
         yield from _own_files(section, told)
 
 

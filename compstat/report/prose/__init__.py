@@ -1,6 +1,6 @@
 """Paragraphs for a paper, made from a record and the wording of its methods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from compstat.core.display.text import printable
 from compstat.core.validation import check_choice
@@ -10,10 +10,12 @@ from compstat.report.prose.paragraphs import (
     results_by_section,
     results_sentences,
 )
+from compstat.report.sections import Section
 from compstat.report.text.markup import PROVIDE_CITEP, as_latex, as_markdown, as_text, cited_keys
 from compstat.report.text.references import Work, works
 
 __all__ = [
+    "as_paragraphs",
     "bibtex",
     "methods_sentences",
     "methods_text",
@@ -38,8 +40,12 @@ def methods_text(record: Described, format: str = "text", *, detail: str = "pape
 
 def results_text(record: Described, format: str = "text", *, detail: str = "paper") -> str:
     """What was found, in the same formats: one paragraph, or one under each title."""
-    sections = results_by_section(record, detail=detail)
-    return rendered([[own.captioned(" ".join(told))] for own, told in sections if told], format)
+    return rendered(as_paragraphs(results_by_section(record, detail=detail)), format)
+
+
+def as_paragraphs(results: Iterable[tuple[Section, list[str]]]) -> list[list[str]]:
+    """The results of each section that has any, under its title."""
+    return [[section.captioned(" ".join(told))] for section, told in results if told]
 
 
 def bibtex(record: Described) -> str:
