@@ -6,6 +6,10 @@ import re
 from collections import Counter
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from compstat.core.errors import InputError
 from compstat.io.cells.parse import Kind, kind_of
 from compstat.io.cells.table import Grid
@@ -16,6 +20,8 @@ _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_LINES = 60
 _QUOTED_LINE = re.compile(r'"(?:[^"]|"")*"')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+
+_Rows = tuple[Any, Any, Any]  # all the cells, and each row's number of them and its line
 
 
 def unwrapped(text: str) -> str:
@@ -66,17 +72,23 @@ def _fit(sample: str, separator: str) -> float:
     return max(regular / len(rows) + 0.5 * has_header - torn / len(cells), 0.02)
 
 
-def _reader(text: str, separator: str) -> Any:
-    """Weka quotes with apostrophes, and escapes with backslashes."""
+def _quote_of(text: str, separator: str) -> str:
+    """Weka quotes with apostrophes."""
     start, edge = text[:_SAMPLE_CHARACTERS], re.escape(separator)
+    if "'" not in start and not start.startswith("Key_Dataset"):
+        return '"'
     in_apostrophes = re.search(rf"(?:^|{edge})'[^'\n]*'(?:{edge}|$)", start, re.MULTILINE)
     in_quotes = re.search(rf'(?:^|{edge}) *"', start, re.MULTILINE)
-    is_weka = not in_quotes and (in_apostrophes or start.startswith("Key_Dataset"))
+    return "'" if not in_quotes and (in_apostrophes or start.startswith("Key_Dataset")) else '"'
+
+
+def _reader(text: str, separator: str) -> Any:
+    quote = _quote_of(text, separator)
     return csv.reader(
         io.StringIO(text, newline="\n"),
         delimiter=separator,
-        quotechar="'" if is_weka else '"',
-        escapechar="\\" if is_weka else None,
+        quotechar=quote,
+        escapechar="\\" if quote == "'" else None,  # Weka's too
         skipinitialspace=True,
     )
 
@@ -89,6 +101,25 @@ def read_delimited(text: str, separator: str, *, first_line: int = 1) -> Grid:
     n_cells = text.count(separator) + n_rows - 1
     check_limit(n_cells, MOST_CELLS, "cells")
     check_room_for_text(n_cells, n_rows, len(text))
+    is_plain = '"' not in text and _quote_of(text, separator) == '"'
+    rows = (_split if is_plain else _parse)(text, separator, first_line)
+    origin = f"text separated by {_SEPARATORS.get(separator, repr(separator))}"
+    grid = Grid.from_cells(*rows, origin)
+    grid.semicolons = separator == ";"
+    return grid
+
+
+def _split(text: str, separator: str, first_line: int) -> _Rows:
+    """What `_parse` gives for a text without quotes, in less time. Equal cells share one string."""
+    lines = pc.split_pattern(pa.scalar(text, pa.large_string()), "\n").values
+    is_filled = pc.not_equal(lines, "")
+    rows = pc.split_pattern(lines.filter(is_filled), separator)
+    cells = pc.ascii_ltrim(rows.values, " ").dictionary_encode()
+    texts = cells.dictionary.to_numpy(zero_copy_only=False)[cells.indices.to_numpy()]
+    return texts, rows.value_lengths().to_numpy(), np.flatnonzero(is_filled) + first_line
+
+
+def _parse(text: str, separator: str, first_line: int) -> _Rows:
     reader = _reader(text, separator)
     cells: list[str] = []
     widths, lines, line = [], [], first_line
@@ -104,11 +135,7 @@ def read_delimited(text: str, separator: str, *, first_line: int = 1) -> Grid:
             line = following
     except csv.Error as error:
         raise InputError(f"Line {line} cannot be read ({error}). Is a quote left open?") from None
-    grid = Grid.from_cells(
-        cells, widths, lines, f"text separated by {_SEPARATORS.get(separator, repr(separator))}"
-    )
-    grid.semicolons = separator == ";"
-    return grid
+    return cells, widths, lines
 
 
 def _refuse_open_quote(row: list[str], separator: str, line: int) -> None:
