@@ -6,10 +6,14 @@ from contextlib import suppress
 import numpy as np
 
 from compstat.analysis.samples import PredictionSample, Sample, ScoreSample
+from compstat.core.errors import Note
 from compstat.core.validation import FloatArray
-from compstat.metrics.base import UndefinedMetricError
+from compstat.metrics.base import Metric, UndefinedMetricError
+from compstat.metrics.calibration import RiskMetric
 from compstat.metrics.classification import ConfusionMetric
-from compstat.metrics.ranking import OperatingPoint, PartialArea, RankingMetric
+from compstat.metrics.multiclass_auc import MulticlassAuc
+from compstat.metrics.ranking import OperatingPoint, PartialArea
+from compstat.stats.testset.common import small_sample_notes
 from compstat.stats.testset.contrast import Limits
 from compstat.stats.testset.delong import suits_delong
 from compstat.stats.testset.leave_out import LeftOut, effective_number, left_out_of_mean
@@ -19,9 +23,13 @@ from compstat.stats.testset.mcnemar import suits_mcnemar
 _LARGEST_SHARE = 1 / 60
 _FEWEST_TO_FLIP = 10  # fewer groups have too few patterns of signs
 # From these sizes on, the corrected jackknife is as good as BCa in simulations.
-_MANY_UNITS, _MANY_OF_A_CLASS = 5000, 50
-_ENOUGH_UNITS, _ENOUGH_OF_A_CLASS = 1000, 20  # for a rate or a rank, in which no row is an outlier
+_MANY_UNITS, _MANY_FOR_CALIBRATION = 1000, 5000
+_MANY_OF_A_CLASS, _ENOUGH_FOR_A_RATE = 50, 20
 _MOST_SCORINGS = 10_000  # as many as the bootstrap needs
+_ALONG_THE_CURVE = (
+    "When a unit was left out, the threshold was kept, and the point was moved back to the fixed "
+    "rate along the local slope of the ROC curve."
+)
 
 
 def left_out_of(sample: Sample, model: str) -> LeftOut:
@@ -55,8 +63,8 @@ def why_not_left_out(sample: Sample) -> str | None:
         return None if is_grouped(sample) else "it is for predictions, or for items in groups"
     if _is_ratio(sample):
         return "a ratio can rest on a handful of errors, so leaving one out changes it too much"
-    if isinstance(sample.scored.metric, OperatingPoint):
-        return "the metric moves in steps, which leaving out one unit seldom shows"
+    if _moves_in_steps(sample):
+        return "on so few rows the metric moves in steps, which leaving out one unit seldom shows"
     if not sample.scored.metric._leaves_out_at_once and sample.n > _MOST_SCORINGS:
         return f"it would compute {sample.metric} anew for each of {sample.n:,} {sample.unit}s"
     return None if sample.n > 1 else f"there is only one {sample.unit}"
@@ -74,20 +82,30 @@ def is_large(sample: Sample) -> bool:
     if not isinstance(sample, PredictionSample):
         return False
     scored, metric = sample.scored, sample.scored.metric
-    many, of_a_class = _MANY_UNITS, _MANY_OF_A_CLASS
-    if scored.by_class and math.isfinite(metric.range[1]):
-        many = _ENOUGH_UNITS
-        if not isinstance(metric, RankingMetric):  # a precision curve rests on its top few rows
-            of_a_class = _ENOUGH_OF_A_CLASS
+    many = _MANY_FOR_CALIBRATION if isinstance(metric, RiskMetric) else _MANY_UNITS
     # Ranks cannot be summed by group, so resampling them costs by the row.
     size = len(scored.y_true) if metric.ranks_only else sample.n
-    if size < many or scored.fewest_cases < of_a_class or _has_few_groups(sample):
+    if size < many or scored.fewest_cases < _least_of_a_class(metric) or _has_few_groups(sample):
         return False
     if isinstance(metric, PartialArea):
         negatives = scored.units_among(scored.y_true != metric._positive(scored.task))
         left, right = metric.stretch(negatives)
         return right - left >= _MANY_OF_A_CLASS
     return True
+
+
+def caveats_of_jackknife(sample: Sample) -> tuple[Note, ...]:
+    """A warning where a large test set has a class too small for any method."""
+    if not isinstance(sample, PredictionSample) or not is_large(sample):
+        return ()
+    return small_sample_notes(sample.scored, "jackknife")
+
+
+def details_of_jackknife(sample: Sample) -> tuple[str, ...]:
+    """How units were left out, if the metric was not simply computed again."""
+    if isinstance(sample, PredictionSample) and isinstance(sample.scored.metric, OperatingPoint):
+        return (_ALONG_THE_CURVE,)
+    return ()
 
 
 def jackknife_is_safer(sample: Sample) -> bool:
@@ -131,6 +149,13 @@ def prefers_jackknife_interval(sample: Sample) -> bool:
     return jackknife_is_safer(sample) or (not has_formula and _needs_no_resamples(sample))
 
 
+def _least_of_a_class(metric: Metric) -> int:
+    """How many units the smallest class needs. A precision curve rests on its top few rows."""
+    if isinstance(metric, MulticlassAuc):
+        return 2  # the fewer there are, the worse the bootstrap does beside the jackknife
+    return _ENOUGH_FOR_A_RATE if isinstance(metric, ConfusionMetric) else _MANY_OF_A_CLASS
+
+
 def _shares(sample: Sample) -> FloatArray:
     """The weight of each unit that counts in the metric."""
     if isinstance(sample, PredictionSample):
@@ -158,6 +183,16 @@ def _needs_no_resamples(sample: PredictionSample) -> bool:
     metric = sample.scored.metric
     is_as_good = metric.prefers_jackknife or is_large(sample)
     return metric._leaves_out_at_once and is_as_good and _can_leave_out(sample)
+
+
+def _moves_in_steps(sample: PredictionSample) -> bool:
+    """Whether the metric is a point of the ROC curve, with too few rows to show its slope there."""
+    scored, metric = sample.scored, sample.scored.metric
+    if not isinstance(metric, OperatingPoint):
+        return False
+    n, n_fixed = len(scored.y_true), int(metric.fixed_rows(scored.task, scored.y_true).sum())
+    on_shorter_side = round(n_fixed * min(metric.rate, 1 - metric.rate))
+    return n < _MANY_UNITS or min(on_shorter_side, n - n_fixed) < _MANY_OF_A_CLASS
 
 
 def _is_ratio(sample: Sample) -> bool:

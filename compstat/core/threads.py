@@ -31,10 +31,16 @@ def in_batches(work: Callable[[slice], R], total: int, size: int, unit: str) -> 
     return [found for _, found in zip(batches(total, size, unit), results, strict=True)]
 
 
-def _results(work: Callable[[slice], R], parts: Sequence[slice]) -> Iterator[R]:
-    # Once glibc has freed a block this large, it keeps each part's memory for the next. Otherwise
-    # a quarter of the time goes to page faults.
+def keep_freed_memory() -> None:
+    """Spare a loop over large arrays the page faults, which can take most of its time.
+
+    Once glibc has freed a block this large, it keeps each round's memory for the next.
+    """
     np.empty(_SCRATCH_BYTES, np.uint8)
+
+
+def _results(work: Callable[[slice], R], parts: Sequence[slice]) -> Iterator[R]:
+    keep_freed_memory()
     if min(thread_count(), len(parts)) < 2:
         yield from map(work, parts)
         return

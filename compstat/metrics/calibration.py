@@ -19,6 +19,7 @@ _SAFE_STEP = 1.0  # in log odds: a Newton step this short always raises the like
 _LAST_STEP = 1e-7  # Newton's error after such a step is about its square
 # A unit that moves the fit by more than this many standard errors is left out by fitting again.
 _INFLUENTIAL = 0.1
+_SLIGHT_STEP = 0.01  # in log odds: for a move this short, Taylor's series is as good as a new fit
 
 
 class RiskMetric(KernelMetric):
@@ -128,7 +129,7 @@ class Regression:
         return np.where(weights[:, self.refuted].any(axis=1), np.nan, values)
 
     def without_each(self, groups: IntArray | None) -> FloatArray:
-        """The coefficient without each unit, by Taylor's series unless the unit is influential.
+        """The coefficient without each unit, by Taylor's series unless it moves the fit far.
 
         The squared moves sum to about 2, so at most a few hundred units are fitted again.
         """
@@ -151,6 +152,7 @@ class Regression:
         moved = self._whole[:, np.newaxis] + move - self._step(np.array(bend) / 2, curvature)
         values = moved[int(self.slope)]
         is_small = np.abs((move * score).sum(axis=0)) <= _INFLUENTIAL**2
+        is_small |= self._length(move) <= _SLIGHT_STEP
         influential, size = np.flatnonzero(~is_small), max(1, _BATCH // len(units))
         for start in range(0, len(influential), size):
             batch = influential[start : start + size]
@@ -165,26 +167,25 @@ class Regression:
 
     def _unbounded(self, weights: FloatArray) -> tuple[BoolArray, BoolArray]:
         """Whether the likelihood never falls as the coefficient grows, and as it shrinks."""
-        x = np.broadcast_to(self.x, weights.shape)
         events, others = ((weights > 0) & (self.y == outcome) for outcome in (1, 0))
         if not self.slope:
             return ~others.any(axis=1), ~events.any(axis=1)
 
         def all_below(low: BoolArray, high: BoolArray) -> BoolArray:
-            top = x.max(axis=1, where=low, initial=-np.inf)
-            return np.asarray(top <= x.min(axis=1, where=high, initial=np.inf))
+            top = np.where(low, self.x, -np.inf).max(axis=1, initial=-np.inf)
+            return np.asarray(top <= np.where(high, self.x, np.inf).min(axis=1, initial=np.inf))
 
         return all_below(others, events), all_below(events, others)
 
     def _fit(self, weights: FloatArray, start: FloatArray) -> FloatArray:
         """A row of a and one of b, with NaN where the steps did not settle."""
         fit = np.repeat(start[:, np.newaxis], len(weights), axis=1)
-        ends, moving = np.array([self.x.min(), self.x.max()]), np.arange(len(weights))
+        moving = np.arange(len(weights))
         for _ in range(_MOST_STEPS):
             own, risk = weights[moving], expit(self._log_odds(fit[:, moving]))
             score = self._moments(own * (self.y - risk), 2)
             step = self._step(score, self._moments(own * risk * (1 - risk), 3))
-            length = np.abs(step[0] + np.outer(ends, step[1])).max(axis=0)
+            length = self._length(step)
             if (far := np.isfinite(length) & (length > _SAFE_STEP)).any():
                 step[:, far] = self._shortened(own[far], fit[:, moving[far]], step[:, far])
             fit[:, moving] += step
@@ -207,6 +208,10 @@ class Regression:
                 break
             step = np.where(worse, step / 2, step)
         return step
+
+    def _length(self, step: FloatArray) -> FloatArray:
+        """The most that each step moves the log odds of any row."""
+        return np.asarray(np.abs(step[0] + np.outer([self.x.min(), self.x.max()], step[1])).max(0))
 
     def _log_odds(self, fit: FloatArray) -> FloatArray:
         return np.asarray(fit[0, :, np.newaxis] + np.outer(fit[1], self.x))

@@ -18,6 +18,7 @@ from compstat.core.validation import (
     numbered,
 )
 from compstat.metrics.base import Kernel, KernelMetric, Task
+from compstat.metrics.products import product
 
 # "binary" is the positive class against the rest; "whole" formulas read every class at once.
 Average: TypeAlias = Literal["binary", "macro", "micro", "weighted", "whole"]
@@ -220,8 +221,9 @@ class ConfusionMetric(KernelMetric):
         def kernel(weights: AnyArray) -> FloatArray:
             # Sums of whole numbers are exact, so the number of threads cannot matter.
             is_small = weights.sum(axis=1).max() <= _EXACT_IN_SINGLE
-            totals = weights.astype(np.float32 if is_small else np.float64) @ adds
-            by_model = np.split(totals.astype(np.float64), edges[1:-1], axis=1)
+            totals = product(weights.astype(np.float32 if is_small else np.float64), adds)
+            # Sums over a few classes are far quicker where each class's counts lie together.
+            by_model = np.split(totals.astype(np.float64, order="F"), edges[1:-1], axis=1)
             return np.column_stack([self.of_counts(_as_counts(own)) for own in by_model])
 
         return kernel
@@ -233,7 +235,7 @@ class ConfusionMetric(KernelMetric):
         own = _sums_by_unit(truth, predicted, len(classes), groups)
         if len(classes) <= _MOST_DENSE_CLASSES:
             own = own.toarray()  # sums of whole numbers are exact on any number of threads
-        return lambda weights: self.of_counts(_as_counts(weights.astype(np.float64) @ own))
+        return lambda weights: self.of_counts(_as_counts(product(1.0 * weights, own)))
 
     def _without_each(
         self, task: Task, y_true: AnyArray, output: AnyArray, groups: IntArray | None

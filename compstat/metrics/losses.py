@@ -11,9 +11,9 @@ from compstat.core.errors import InputError
 from compstat.core.predictions import Predictions
 from compstat.core.validation import AnyArray, FloatArray, IntArray
 from compstat.metrics.base import InputKind, Kernel, KernelMetric, Task, sums_without_each
+from compstat.metrics.products import exact_product
 
 _EPSILON = np.finfo(np.float64).eps
-_HALF_DIGITS = 26  # binary ones; the rest leave room for sums of a hundred million
 
 
 def squared_error(truth: FloatArray, predicted: FloatArray) -> FloatArray:
@@ -58,7 +58,7 @@ class SumsMetric(KernelMetric):
 
     def _joint_kernel(self, task: Task, y_true: AnyArray, outputs: Iterable[AnyArray]) -> Kernel:
         terms = np.array([self._terms(task, y_true, output) for output in outputs])
-        sums_of = _exact_product(terms.reshape(-1, len(y_true)).T)
+        sums_of = exact_product(terms.reshape(-1, len(y_true)).T)
 
         def kernel(weights: AnyArray) -> FloatArray:
             sums = sums_of(weights).reshape(len(weights), *terms.shape[:2])
@@ -152,22 +152,6 @@ class RSquared(SumsMetric):
 def _sums(weights: AnyArray, values: FloatArray) -> FloatArray:
     """Not a matrix product, whose round-off depends on the number of threads."""
     return np.asarray((weights * values).sum(axis=1))
-
-
-def _exact_product(columns: FloatArray) -> Callable[[AnyArray], FloatArray]:
-    """Multiplies counts by the columns, with the same result on any number of threads.
-
-    Each value is cut into two whole numbers of half its digits, whose sums have no round-off.
-    """
-    exponents = np.frexp(np.abs(columns).max(axis=0))[1] - _HALF_DIGITS
-    low, high = np.modf(np.ldexp(columns, -exponents))
-    halves = np.hstack([high, np.rint(np.ldexp(low, _HALF_DIGITS))])
-
-    def product(counts: AnyArray) -> FloatArray:
-        of_high, of_low = np.hsplit(counts @ halves, 2)
-        return np.asarray(np.ldexp(of_high + np.ldexp(of_low, -_HALF_DIGITS), exponents))
-
-    return product
 
 
 def _numbers(name: str, values: AnyArray) -> FloatArray:

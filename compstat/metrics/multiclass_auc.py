@@ -9,6 +9,8 @@ from compstat.core.validation import AnyArray, BoolArray, FloatArray, IntArray
 from compstat.metrics.base import Kernel, Task, one_class_reason
 from compstat.metrics.ranking import OrderMetric, absent_reason, kernel_of, roc_auc
 
+_SEARCHED_AT_ONCE = 1 << 16  # scores, few enough to stay in the processor's cache
+
 
 class MulticlassAuc(OrderMetric):
     """The mean AUC of each class against the rest, or against each other (Hand and Till, 2001)."""
@@ -116,11 +118,14 @@ def _aucs_without_each_row(
 def _places_among(own: BoolArray, column: AnyArray) -> tuple[IntArray, IntArray]:
     """For each row, how many of the marked rows score lower, and how many no higher."""
     ordered = np.sort(column[own])
-    lower = np.searchsorted(ordered, column)
     ends = np.append(np.searchsorted(ordered, ordered, side="right"), len(ordered))
-    is_tied = ordered.take(lower, mode="clip") == column
-    no_higher = lower.copy()
-    no_higher[is_tied] = ends[lower[is_tied]]
+    lower, no_higher = np.empty((2, len(column)), np.int64)
+    for first in range(0, len(column), _SEARCHED_AT_ONCE):
+        # Scores are found several times faster in their order.
+        rows = first + np.argsort(column[first : first + _SEARCHED_AT_ONCE])
+        scores = column[rows]
+        lower[rows] = found = np.searchsorted(ordered, scores)
+        no_higher[rows] = np.where(ordered.take(found, mode="clip") == scores, ends[found], found)
     return lower, no_higher
 
 

@@ -10,10 +10,18 @@ import numpy as np
 
 from compstat.core.errors import InputError
 from compstat.core.validation import AnyArray, BoolArray, FloatArray, IntArray, class_name, numbered
-from compstat.metrics.base import Kernel, KernelMetric, Task, one_class_reason, scored_without
+from compstat.metrics.base import (
+    Kernel,
+    KernelMetric,
+    Task,
+    one_class_reason,
+    scored_without,
+    sums_without_each,
+)
 
 _ROUND_OFF = 1e-7  # of a rate times a count: 0.9 of 70 negatives are 63
 _REACH = 6  # standard errors: one resample in a billion moves a threshold so far
+_CHORD = 4  # standard errors of a rate, to each side: the stretch that gives a ROC curve's slope
 _MOST_SCORINGS = 200  # of groups that are left out exactly
 
 
@@ -248,18 +256,49 @@ class PartialArea(RankingMetric):
 class OperatingPoint(RankingMetric):
     """The sensitivity at a given specificity, or the reverse."""
 
-    _leaves_out_at_once = False  # a quantile is not smooth
-
     def __init__(self, *, name: str, of_positives: bool, rate: float, positive: Any = None) -> None:
         formula = specificity_at if of_positives else sensitivity_at
         super().__init__(partial(formula, rate=rate), name=name, positive=positive)
         self.of_positives, self.rate = of_positives, rate  # the rate that is fixed
 
+    def fixed_rows(self, task: Task, y_true: AnyArray) -> BoolArray:
+        """The rows of the class whose rate is fixed."""
+        return np.asarray((y_true == self._positive(task)) == self.of_positives)
+
     def _deciding_scores(
         self, task: Task, y_true: AnyArray, output: AnyArray
     ) -> tuple[float, float]:
-        scores = np.sort(output[(y_true == self._positive(task)) == self.of_positives])
+        scores = np.sort(output[self.fixed_rows(task, y_true)])
         return _reach_of_quantile(scores, 1 - self.rate if self.of_positives else self.rate)
+
+    def _without_each(
+        self, task: Task, y_true: AnyArray, output: AnyArray, groups: IntArray | None
+    ) -> FloatArray:
+        """The threshold stays, and the point slides along the curve back to the fixed rate.
+
+        Finding the threshold again would give steps, from which the jackknife gets no variance.
+        """
+        fixed = self.fixed_rows(task, y_true)
+        scores = -output if self.of_positives else output  # the fixed class is right where low
+        ordered = np.sort(scores[fixed])
+        reach = _CHORD * math.sqrt(self.rate * (1 - self.rate) / len(ordered))
+        rates = max(0, self.rate - reach), self.rate, min(1, self.rate + reach)
+        fewer, below, more = (_below_quantile(scores, ordered, rate) for rate in rates)
+        slope = (more - fewer)[~fixed].mean() / (rates[2] - rates[0])
+        of_fixed, of_other = (
+            sums_without_each(below * own, groups) / sums_without_each(1.0 * own, groups)
+            - below[own].mean()
+            for own in (fixed, ~fixed)
+        )
+        return np.asarray(self._compute(task, y_true, output, None) - of_other + slope * of_fixed)
+
+
+def _below_quantile(scores: AnyArray, ordered: AnyArray, share: float) -> FloatArray:
+    """1 for scores below that quantile of the sorted ones, and a fraction for those at it."""
+    place = share * len(ordered)
+    threshold = ordered[min(int(place), len(ordered) - 1)]
+    first, last = ordered.searchsorted(threshold), ordered.searchsorted(threshold, "right")
+    return np.where(scores == threshold, (place - first) / (last - first), scores < threshold)
 
 
 def _reach_of_quantile(scores: AnyArray, below: float) -> tuple[float, float]:

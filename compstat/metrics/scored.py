@@ -87,13 +87,9 @@ class ScoredModels:
         outputs = (self.output(model)[rows] for model, rows in columns)
         return self.metric._joint_kernel(self.task, self.y_true[columns[0][1]], outputs)
 
-    def kernel_of_groups(self, model: str) -> Kernel | None:
-        """Scores one model on weightings of the groups, if the metric needs only their sums."""
-        if self.groups is None:
-            return None
-        return self.metric._kernel_of_groups(
-            self.task, self.y_true, self.output(model), self.groups
-        )
+    def kernel_of_groups(self, model: str, groups: IntArray) -> Kernel | None:
+        """Scores one model on weightings of those groups, if the metric needs only their sums."""
+        return self.metric._kernel_of_groups(self.task, self.y_true, self.output(model), groups)
 
     @cached_property
     def shares(self) -> FloatArray:

@@ -1,11 +1,12 @@
 """Predictions on one test set, by three models that are equally good, and a weaker one."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from populations import classes
-from scipy.special import ndtr, ndtri
+from scipy import stats
+from scipy.special import expit, ndtr, ndtri
 from trials import ALPHA, Scenario, Trial, interval
 
 import compstat as cs
@@ -13,13 +14,15 @@ from compstat.analysis.compare.pairs import Analysis
 from compstat.analysis.estimate.base import Request
 from compstat.analysis.estimate.intervals import choose_interval
 from compstat.analysis.pairing import sample_of
+from compstat.analysis.procedures.testset import default_bootstrap
 from compstat.core.records.analyses import Settings
 
 RESAMPLES = 399
-LARGE = 5000  # rows, from which the jackknife replaces the bootstrap
-MEDIUM = 1000  # the same for metrics of labels and ranks
+MEDIUM = 1000  # rows, from which the jackknife replaces the bootstrap
+LARGE = 5000
 MAX_FPR = 0.06
 PARTIAL_AUC = f"partial_auc(max_fpr={MAX_FPR})"
+SENSITIVITY, SPECIFICITY = "sensitivity_at(specificity=0.8)", "specificity_at(sensitivity=0.8)"
 GRID = (np.arange(2000) + 0.5) / 2000  # for integrals from 0 to 1
 MODELS = ("a", "b", "c", "weak")
 NULL, ALTERNATIVE = (0, 1), (0, 3)
@@ -81,6 +84,8 @@ def true_values(metric, margins, share):
         return (share * GRID / (share * GRID + (1 - share) * fpr)).mean(axis=1)
     if metric == PARTIAL_AUC:
         return MAX_FPR * ndtr(ndtri(MAX_FPR * GRID) + 2 * margins[:, None]).mean(axis=1)
+    if metric in (SENSITIVITY, SPECIFICITY):
+        return ndtr(2 * margins - ndtri(0.8))
     right = ndtr(margins)
     f1 = 2 * share * right / (2 * share * right + 1 - right)
     return {"accuracy": right, "roc_auc": ndtr(np.sqrt(2) * margins), "f1": f1}[metric]
@@ -169,14 +174,43 @@ def few_groups(rng, *, n, sizes, effects=normal_effects, share=0.4, metrics=tupl
             yield from map(study.omnibus, ("auto", "delong"))
 
 
-def heavy_tails(rng, *, errors, same=False):
+def heavy_tails(rng, *, errors, same=False, n=LARGE):
     """The first model's errors have a heavy tail. The others' have the same one, or are normal."""
-    y, sds = rng.normal(size=LARGE), np.array([1, 1, 1, 1 + 4 / np.sqrt(LARGE)])
-    draws = [errors(rng) if same or name == "a" else rng.normal(size=LARGE) for name in MODELS]
+    y, sds = rng.normal(size=n), np.array([1, 1, 1, 1 + 4 / np.sqrt(n)])
+    draws = [errors(rng, n) if same or name == "a" else rng.normal(size=n) for name in MODELS]
     labels = dict(zip(MODELS, y + sds[:, None] * draws, strict=True))
     yield from _with_and_without_resamples(
         Study(rng, cs.Predictions(y, labels=labels), "rmse", sds)
     )
+
+
+def skewed_truth(rng):
+    """R squared, where the true values are lognormal with a variance of 1."""
+    y = rng.lognormal(0, 0.7, MEDIUM) / stats.lognorm(0.7).std()
+    sds = np.array([0.5, 0.5, 0.5, 0.55])
+    labels = dict(zip(MODELS, y + sds[:, None] * rng.normal(size=(4, MEDIUM)), strict=True))
+    yield from _with_and_without_resamples(
+        Study(rng, cs.Predictions(y, labels=labels), "r2", 1 - sds**2)
+    )
+
+
+def rare_events(rng, *, metric):
+    """2% of the rows are events, and the models' risks are noisy and too confident."""
+    data = _risks(rng, MEDIUM)
+    yield from _with_and_without_resamples(Study(rng, data, metric, _values_of_risks(metric)))
+
+
+def _risks(rng, n):
+    odds, sds = rng.normal(-5, 1.5, n), np.array([0.5, 0.5, 0.5, 0.9])
+    risks = expit(1.5 * (odds + 1 + sds[:, None] * rng.normal(size=(4, n))))
+    y = (rng.random(n) < expit(odds)).astype(int)
+    return cs.Predictions(y, scores=dict(zip(MODELS, risks, strict=True)))
+
+
+@cache
+def _values_of_risks(metric):
+    many = _risks(np.random.default_rng(0), 1_000_000)
+    return [cs.metrics.get(metric)(many.y_true, many.scores[model]) for model in MODELS]
 
 
 def rare_class(rng, *, metric, means=(2.3, 2.1), share=0.014, n=LARGE):
@@ -188,10 +222,10 @@ def rare_class(rng, *, metric, means=(2.3, 2.1), share=0.014, n=LARGE):
     )
 
 
-def long_tail(rng, *, metric, shares=(0.82, 0.12, 0.03, 0.03)):
+def long_tail(rng, *, metric, shares=(0.82, 0.12, 0.03, 0.03), exactly=False):
     """Each class's score is normal, and higher by the model's skill on the rows of that class."""
     shares, skills, k = np.array(shares), np.array([2, 2, 2, 1.7]), len(shares)
-    y = rng.choice(k, size=MEDIUM, p=shares)
+    y = shares.cumsum().searchsorted(GRID[::2]) if exactly else rng.choice(k, MEDIUM, p=shares)
     scores = rng.normal(size=(4, MEDIUM, k)) + skills[:, None, None] * np.eye(k)[y]
     right = (ndtr(ndtri(GRID) + skills[:, None]) ** (k - 1)).mean(axis=1, keepdims=True)
     predicted = shares * right + (1 - shares) * (1 - right) / (k - 1)
@@ -201,28 +235,40 @@ def long_tail(rng, *, metric, shares=(0.82, 0.12, 0.03, 0.03)):
     yield from _with_and_without_resamples(Study(rng, data, metric, truths))
 
 
-def ranked_patients(rng, *, n, share=0.5):
+def ranked_patients(rng, *, n, share=0.5, metric="average_precision"):
     """Half of the variance of a model's margin lies between patients."""
     groups, means = np.arange(MEDIUM) % n, np.array([0.8, 0.8, 0.8, 0.6])
     y = (rng.random(n) < share).astype(int)[groups]
     noise = rng.normal(size=(4, n))[:, groups] + rng.normal(size=(4, MEDIUM))
-    data, metric = classifiers(y, means[:, None] + noise / np.sqrt(2), groups), "average_precision"
+    data = classifiers(y, means[:, None] + noise / np.sqrt(2), groups)
     yield from _with_and_without_resamples(
         Study(rng, data, metric, true_values(metric, means, share))
     )
 
 
+def operating_point(rng, *, errors, shared=0.0, decimals=12):
+    """About 55 negatives score above the threshold. The models share some of their errors."""
+    y, means = (rng.random(MEDIUM) < 0.72).astype(int), np.array([0.8, 0.8, 0.8, 0.7])
+    noise = np.sqrt(shared) * errors.rvs(size=MEDIUM, random_state=rng)
+    noise = noise + np.sqrt(1 - shared) * errors.rvs(size=(4, MEDIUM), random_state=rng)
+    data = classifiers(y, np.round(means[:, None] + noise, decimals), None)
+    # Rounded scores show the true curve at the edges of their grades, and a straight line between.
+    edges = (np.arange(-999, 1000) + 0.5) / 10 ** min(decimals, 2)
+    truths = [np.interp(0.8, errors.cdf(edges + mean), errors.sf(edges - mean)) for mean in means]
+    yield from _with_and_without_resamples(Study(rng, data, SENSITIVITY, truths))
+
+
 def _with_and_without_resamples(study):
     yield from map(study.pairs, ("auto", "bootstrap"))
-    yield from map(study.interval, ("auto", "bca"))
+    yield from map(study.interval, ("auto", default_bootstrap(study.sample)))
 
 
-def student_errors(rng):
-    return rng.standard_t(5, LARGE) / np.sqrt(5 / 3)
+def student_errors(rng, n):
+    return rng.standard_t(5, n) / np.sqrt(5 / 3)
 
 
-def lognormal_errors(rng):
-    return rng.lognormal(-1, 1, LARGE)
+def lognormal_errors(rng, n):
+    return rng.lognormal(-1, 1, n)
 
 
 def _of_many_rows(name, study, **population):
@@ -231,6 +277,20 @@ def _of_many_rows(name, study, **population):
 
 def _of_bounded(name, study, **population):
     return Scenario("1,000 rows", name, partial(study, **population), draws=300)
+
+
+def _of_losses(name, study, **population):
+    return Scenario("losses on 1,000 rows", name, partial(study, **population), draws=500)
+
+
+def _of_few(rows):
+    shares = 0.5, 0.5 - rows / MEDIUM, rows / MEDIUM
+    study = partial(long_tail, metric="roc_auc_ovr", shares=shares, exactly=True)
+    return Scenario("a very rare class", f"{rows} of 1,000 rows", study, draws=300)
+
+
+def _of_points(name, study, **population):
+    return Scenario("a point of the ROC curve", name, partial(study, **population), draws=400)
 
 
 def _of_groups(name, **population):
@@ -280,4 +340,20 @@ SCENARIOS = [
     _of_bounded("two of four classes at 3%, ranked", long_tail, metric="roc_auc_ovr"),
     _of_bounded("125 patients", ranked_patients, n=125),
     _of_bounded("500 patients", ranked_patients, n=500),
+    *map(_of_few, (2, 5, 12)),
+    _of_losses("t(5) errors", heavy_tails, errors=student_errors, same=True, n=MEDIUM),
+    _of_losses("lognormal errors in one model", heavy_tails, errors=lognormal_errors, n=MEDIUM),
+    _of_losses("lognormal truth", skewed_truth),
+    _of_losses("2% events", rare_events, metric="log_loss"),
+    _of_losses("2% events, squared", rare_events, metric="brier_score"),
+    _of_losses("2% events, treated", rare_events, metric="net_benefit(threshold=0.2)"),
+    _of_points("normal scores", operating_point, errors=stats.norm),
+    _of_points("t(2) scores", operating_point, errors=stats.t(2)),
+    _of_points("scores that correlate 0.99", operating_point, errors=stats.norm, shared=0.99),
+    _of_points("whole numbers", operating_point, errors=stats.norm, decimals=0),
+    _of_points("7% positive", rare_class, metric=SENSITIVITY, **_RANKED),
+    _of_points("98% right", rare_class, metric=SENSITIVITY, means=(1.45, 1.2), share=0.3, n=MEDIUM),
+    _of_points("5.6% of 5,000", rare_class, metric=SPECIFICITY, means=(1, 0.85), share=0.056),
+    _of_points("125 patients", ranked_patients, n=125, metric=SENSITIVITY),
+    _of_points("20 patients", ranked_patients, n=20, metric=SENSITIVITY),
 ]

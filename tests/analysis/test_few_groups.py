@@ -11,6 +11,7 @@ import compstat as cs
 
 pytestmark = pytest.mark.filterwarnings("ignore::compstat.CompstatWarning")
 UNEQUAL = [3, 4, 4, 5, 6, 7, 9, 12, 15, 20, 40, 75]
+POINT = "sensitivity_at(specificity=0.9)"
 
 
 def classifiers(sizes, models="ab"):
@@ -48,6 +49,10 @@ def regressors(n, models="ab"):
         ([4] * 250, "pr_auc", "jackknife-t", "jackknife-t"),
         ([1] * 1000, "partial_auc(max_fpr=0.1)", "jackknife-t", "jackknife-t"),
         ([1] * 1000, "roc_n(n=49)", "bootstrap", "bca"),
+        ([1] * 999, POINT, "bootstrap", "percentile"),
+        ([1] * 1000, POINT, "jackknife-t", "jackknife-t"),
+        ([1] * 1000, "specificity_at(sensitivity=0.91)", "bootstrap", "percentile"),
+        ([50] * 20, POINT, "jackknife-sign-flip", "jackknife-t"),
         ([1] * 5000, "roc_auc", "delong", "delong-logit"),
         ([1] * 5000, "dor", "bootstrap", "bca"),
     ],
@@ -57,9 +62,24 @@ def test_the_defaults_follow_the_number_and_weight_of_the_units(sizes, metric, t
     assert (record.test.name, record.summary_method.name) == (test, interval)
 
 
-@pytest.mark.parametrize(("n", "test"), [(4999, "bootstrap"), (5000, "jackknife-t")])
-def test_a_loss_needs_more_rows_for_the_jackknife(n, test):
+@pytest.mark.parametrize(("n", "test"), [(999, "bootstrap"), (1000, "jackknife-t")])
+def test_a_loss_takes_the_jackknife_from_a_thousand_rows(n, test):
     assert cs.compare(regressors(n), n_resamples=99)._record.test.name == test
+
+
+@pytest.mark.parametrize("verb", [cs.compare, cs.estimate])
+def test_a_multi_class_auc_takes_the_jackknife_with_a_tiny_class_and_warns(verb):
+    rng, y = np.random.default_rng(0), np.append(np.arange(995) % 2, [2] * 5)
+    scores = {name: rng.normal(size=(1000, 3)) + np.eye(3)[y] for name in "ab"}
+    result = verb(cs.Predictions(y, scores=scores), metric="roc_auc_ovr")
+    assert result.tidy()["method"][0].startswith("Jackknife t")
+    assert any("only 5 examples, too few for the jackknife" in n.message for n in result.notes)
+
+
+@pytest.mark.parametrize("verb", [cs.compare, cs.estimate])
+def test_the_methods_say_how_a_point_of_the_roc_curve_was_left_out(verb):
+    result = verb(classifiers([1] * 1000), metric=POINT)
+    assert "local slope of the ROC curve" in result.methods("text", detail="full")
 
 
 def test_unequal_groups_are_tested_on_the_accuracy_that_is_printed():

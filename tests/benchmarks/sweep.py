@@ -5,9 +5,14 @@ neighbours are those of its section and size. It is out of line if it takes both
 ten times their median. The cases come from the tables of metrics, schemes and figures, so a new
 row joins by itself. A WORD picks the calls whose section or name holds it.
 
+A user's own function has to be called on every resample, which takes minutes on many rows. So it
+has another neighbour: a bare loop that draws rows and makes as many calls. It is out of line if it
+takes both two seconds and twice as long as that loop.
+
 Unless --full is given, there are fewer calls at the larger sizes. From 100,000 rows one metric
 stands for those that share its code, and `compare` for `estimate`, whose intervals it includes.
-At a million rows only the plain test set is left, unless a WORD is given.
+At a million rows only the plain test set is left, and the multi-class metrics with a rare class,
+unless a WORD is given.
 """
 
 import argparse
@@ -34,7 +39,7 @@ from tests.benchmarks.harness import describe_machine, peak_megabytes
 from tests.properties.studies import METRICS, columns_for
 
 SIZES = (1000, 100_000, 1_000_000)
-LONG_SECONDS, LONG_RATIO = 2, 10
+LONG_SECONDS, LONG_RATIO, LONG_RATIO_TO_LOOP = 2, 10, 2
 CAP_SECONDS, FULL_CAP_SECONDS = 3, 10
 STOPPED = "stopped at the cap, so it takes longer"
 VERBS = {"compare": cs.compare, "estimate": cs.estimate}
@@ -45,12 +50,35 @@ GROUPS = {
 }
 SHAPES = {name: {"groups": groups} for name, groups in GROUPS.items()} | {
     "a class of 30": {"rarest": 30},
+    "a class of 5": {"rarest": 5},
     "10 models": {"models": 10},
 }
 # Leave-one-out and the bootstrap cost by their fits, and seeds are swept as a table.
 PLANS = [plan for plan in get_args(PlanName) if plan not in ("loo", "bootstrap", "seeds")]
 ACCURACY, AUC = cs.metrics.get("accuracy"), cs.metrics.get("roc_auc")
-OWN = cs.metrics.Metric(lambda y, p: np.abs(y - p).mean(), name="own function", input="values")
+
+
+class OwnFunction:
+    """A function so cheap that most of the time is ours. It counts its calls."""
+
+    calls = 0
+
+    def __call__(self, y, predicted):
+        self.calls += 1
+        return np.abs(y - predicted).mean()
+
+    def seconds_of_bare_loop(self, n):
+        """For as many calls as were made so far, scaled from a hundred."""
+        rng, calls = np.random.default_rng(0), self.calls
+        y, predicted = rng.random((2, n))
+        start = time.process_time()
+        for _ in range(100):
+            rows = rng.integers(n, size=n)
+            self(y[rows], predicted[rows])
+        return (time.process_time() - start) * calls / 100
+
+
+OWN = cs.metrics.Metric(OwnFunction(), name="own function", input="values")
 
 
 def one_of_each_kind(metrics):
@@ -226,7 +254,7 @@ def _stop(*_):
 
 
 def measure(section, name, n, cap):
-    """CPU seconds, the peak of the process with its input, and why the call did not end."""
+    """CPU seconds, the process's peak, why the call did not end, and any bare loop's seconds."""
     prepare = next(case[2] for case in cases(briefly=False) if case[:2] == (section, name))
     job, ending = prepare(n), ""
     signal.signal(signal.SIGPROF, _stop)
@@ -239,7 +267,9 @@ def measure(section, name, n, cap):
     except cs.InputError as error:
         ending = f"refused: {error}"
     signal.setitimer(signal.ITIMER_PROF, 0)
-    return time.process_time() - start, peak_megabytes(), ending
+    seconds, megabytes = time.process_time() - start, peak_megabytes()
+    loop = OWN.function.seconds_of_bare_loop(n) if name == OWN.name else None
+    return seconds, megabytes, ending, loop
 
 
 def sweep(section, names, n, cap, jobs):
@@ -247,11 +277,16 @@ def sweep(section, names, n, cap, jobs):
     with multiprocessing.get_context("fork").Pool(jobs, maxtasksperchild=1) as pool:
         measured = pool.starmap(measure, [(section, name, n, cap) for name in names], chunksize=1)
     found = dict(zip(names, measured, strict=True))
-    median = statistics.median(seconds for seconds, _, _ in found.values())
+    median = statistics.median(seconds for seconds, *_ in found.values())
     print(f"\n{section}, {n:,} rows: median {median:.2f} s")
     outliers = []
-    for name, (seconds, megabytes, ending) in found.items():
-        if ending == STOPPED or seconds > max(LONG_SECONDS, LONG_RATIO * median):
+    for name, (seconds, megabytes, ending, loop) in found.items():
+        if loop is None:
+            is_long = ending == STOPPED or seconds > max(LONG_SECONDS, LONG_RATIO * median)
+        else:
+            is_long = seconds > max(LONG_SECONDS, LONG_RATIO_TO_LOOP * loop)
+            ending = f"(a bare loop: {loop:.2f} s)  {ending}"
+        if is_long:
             outliers.append(f"{section}, {n:,} rows: {name}, {seconds:.1f} s  {ending}".rstrip())
         figures = f"{seconds:6.2f} s {seconds / (median or 1):6.1f}x {megabytes:6,.0f} MB"
         print(f"  {name:46}{figures}  {ending}".rstrip(), flush=True)
@@ -267,7 +302,7 @@ def load_what_is_imported_late():
 def chosen(words, n, *, full):
     """The names of the calls to make at one size, by section."""
     if n >= SIZES[-1] and not (full or words):
-        words = ["one test set"]
+        words = ["one test set", "class of 5: recall_macro", "class of 5: roc_auc_ov"]
     sections = {}
     for section, name, _ in cases(briefly=n >= SIZES[1] and not full):
         if not words or any(word in f"{section}: {name}" for word in words):

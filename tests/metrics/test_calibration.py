@@ -90,6 +90,13 @@ def test_leaving_out_at_once_is_as_good_as_fitting_again(name, groups):
     assert np.abs(found - refitted).max() < 0.01 * refitted.std()
 
 
+def test_groups_that_move_the_log_odds_only_slightly_need_no_new_fit():
+    (y, odds), metric, groups = cohort(50_000), get("calibration_slope"), np.arange(50_000) % 30
+    refitted = metric._kernel(TASK, y, expit(odds))(groups != np.arange(30)[:, np.newaxis])
+    found = metric._without_each(TASK, y, expit(odds), groups)
+    assert np.abs(found - refitted).max() < 0.001 * refitted.std()
+
+
 def test_intervals_cover_the_truth():
     # The risks' log odds are 1.25 times the true ones, so the slope is 0.8.
     covered = 0

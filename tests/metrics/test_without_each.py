@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 import compstat as cs
 from compstat.metrics.base import Task
@@ -72,3 +73,30 @@ def test_weighing_the_sums_of_groups_is_weighing_their_rows(kind, name):
     weights = np.random.default_rng(2).integers(1, 4, size=(5, 7))
     found = metric._kernel_of_groups(Task(), y, output, GROUPS)(weights)
     assert found == pytest.approx([metric(y, output, weights=row[GROUPS]) for row in weights])
+
+
+@pytest.mark.parametrize(
+    "name", ["sensitivity_at(specificity=0.9)", "specificity_at(sensitivity=0.9)"]
+)
+def test_a_point_of_the_roc_curve_has_the_variance_of_the_binormal_model(name):
+    y = np.arange(100_000) % 2
+    scores = 1.5 * y + np.random.default_rng(0).normal(size=len(y))
+    scored = ScoredModels(cs.Predictions(y, scores={"model": scores}), resolve(name))
+    falls = scored.value("model") - scored.without_each("model")
+    # Pepe (2003), The Statistical Evaluation of Medical Tests, section 5.2.
+    z = norm.ppf(0.9)
+    value, slope = norm.cdf(1.5 - z), norm.pdf(1.5 - z) / norm.pdf(z)
+    variance = (value * (1 - value) + slope**2 * 0.9 * 0.1) / 50_000
+    assert falls @ falls == pytest.approx(variance, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "name", ["sensitivity_at(specificity=0.7)", "specificity_at(sensitivity=0.7)"]
+)
+def test_within_a_wide_tie_a_point_of_the_roc_curve_moves_as_if_found_again(name):
+    rng, metric = np.random.default_rng(0), resolve(name)
+    y, groups = np.arange(4000) % 2, rng.integers(30, size=4000)
+    grades = np.round(0.4 * y - 0.2 + 0.4 * rng.normal(size=4000))
+    scored = ScoredModels(cs.Predictions(y, scores={"model": grades}, groups=groups), metric)
+    exact = np.array([metric(y[groups != g], grades[groups != g]) for g in range(30)])
+    assert np.abs(scored.without_each("model") - exact).max() < 0.05 * exact.std()

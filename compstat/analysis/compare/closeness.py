@@ -139,7 +139,7 @@ class _WithImages(ScoredModels):
         real = super().kernel(model, rows)
         return lambda weights: self._seen_as(model, real(weights))
 
-    def kernel_of_groups(self, model: str) -> None:
+    def kernel_of_groups(self, model: str, groups: IntArray) -> None:
         return None  # so that `kernel` mirrors the values
 
     def joint_kernel(self, columns: Sequence[tuple[str, IntArray]]) -> Kernel:

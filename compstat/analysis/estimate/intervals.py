@@ -13,6 +13,8 @@ from compstat.analysis.estimate.base import Estimate, Part, Request
 from compstat.analysis.estimate.no_information import CHANCE, CHANCE_NOTE
 from compstat.analysis.estimate.resampled import resampled_interval
 from compstat.analysis.left_out import (
+    caveats_of_jackknife,
+    details_of_jackknife,
     is_large,
     left_out_of,
     limits_of,
@@ -313,7 +315,8 @@ def _jackknife(sample: PredictionSample, model: str, request: Request) -> Estima
 def _jackknife_t(sample: AnySample, model: str, request: Request) -> Estimate:
     left, corrected = left_out_of(sample, model), is_large(sample)
     ends, notes = jackknife_t_interval(left, limits_of(sample), request.level, corrected=corrected)
-    return Estimate(left.estimate, ends, notes=notes)
+    notes = (*caveats_of_jackknife(sample), *notes)
+    return Estimate(left.estimate, ends, details=details_of_jackknife(sample), notes=notes)
 
 
 def _jackknife_t_rows() -> Iterator[Interval]:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from compstat.analysis.left_out import (
+    caveats_of_jackknife,
+    details_of_jackknife,
     is_grouped,
     is_large,
     left_out_of,
@@ -89,13 +91,14 @@ def _jackknife_t(sample: Sample, request: Request) -> Iterator[Contrast]:
         difference_limits(limits_of(sample)),
         is_large(sample),
     )
+    caveats = caveats_of_jackknife(sample)
     for a, b in request.pairs.tolist():
         fields = _fields(sample, a, b, models)
         if is_grouped(sample) and not corrected:  # its degrees of freedom allow for few groups
             yield jackknife_t_contrast(models[a] - models[b], limits, fields)
             continue
         n_differing = _n_differing(sample, a, b)
-        fields["notes"] = few_disagreements(n_differing, sample.unit)
+        fields["notes"] = (*caveats, *few_disagreements(n_differing, sample.unit))
         found = jackknife_t_contrast(models[a] - models[b], limits, fields, corrected=corrected)
         yield found.no_less_than(0.5**n_differing)
 
@@ -146,9 +149,9 @@ def _t_details(sample: Sample, request: Request, results: list[TestResult]) -> W
             "The test allowed for bias and, by Hall's transformation, for skewness, and had "
             "Satterthwaite's degrees of freedom."
         )
-        return (variance, corrected), ("hall1992",)
+        return (variance, *details_of_jackknife(sample), corrected), ("hall1992",)
     df = f"The degrees of freedom were one less than the effective number of {unit}s."
-    return (variance, df), ()
+    return (variance, *details_of_jackknife(sample), df), ()
 
 
 def _sign_flip_details(sample: Sample, request: Request, results: list[TestResult]) -> Wording:
@@ -158,6 +161,7 @@ def _sign_flip_details(sample: Sample, request: Request, results: list[TestResul
         f"the signs of these contributions were flipped {how}; intervals inverted the test.",
         "For a mean this is the permutation test by group, and for other metrics an approximate "
         "extension of it.",
+        *details_of_jackknife(sample),
     )
     return sentences, ()
 

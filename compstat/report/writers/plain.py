@@ -4,6 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -76,10 +77,11 @@ def csv_table(table: Table) -> str:
 
 def frame_csv(frame: pd.DataFrame) -> str:
     """CSV in which no text is a formula to a spreadsheet. Every CSV is written here."""
-    safe = frame.map(lambda cell: escape_spreadsheet(cell) if isinstance(cell, str) else cell)
+    safe, escape = frame.copy(), cache(escape_spreadsheet)  # long tables repeat their names
     for index, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "iu":  # with gaps, `map` would make them floats
-            safe.isetitem(index, frame.iloc[:, index])
+        if dtype.kind not in "biu" and dtype != "float64":
+            cells = frame.iloc[:, index].astype(object)
+            safe.isetitem(index, cells.map(lambda c: escape(c) if isinstance(c, str) else c))
     headings = [escape_spreadsheet(name) for name in frame.columns]
     return str(safe.to_csv(index=False, header=headings, lineterminator="\n"))
 

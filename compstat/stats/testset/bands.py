@@ -7,7 +7,7 @@ import numpy as np
 
 from compstat.core.validation import AnyArray, BoolArray, FloatArray, IntArray, numbered
 from compstat.metrics.curves import Sweep, sweeper
-from compstat.stats.testset.resampler import Cells, cells_of, cells_of_pair
+from compstat.stats.testset.resampler import Cells, cells_of, cells_of_pair, in_blocks
 
 _MOST_UNBINNED = 20_000  # scores behind a band
 _EVEN_BINS, _TAIL_BINS = 500, 100  # of each class, and of each of its tails
@@ -40,7 +40,7 @@ def percentile_band(
         cells = cells_of_pair(positive, models[0], models[1], groups)
     rng = np.random.default_rng(seed)
     if len(cells.rows) > _MOST_UNBINNED:
-        cells, sweepers = _in_blocks(cells, positive, models, rng)
+        cells, sweepers = _of_blocks(cells, positive, models, rng)
     else:
         sweepers = [partial(map, sweeper(positive[cells.rows], m[cells.rows])) for m in models]
     heights = [
@@ -55,27 +55,22 @@ def percentile_band(
     return low, high
 
 
-def _in_blocks(
+def _of_blocks(
     cells: Cells, positive: BoolArray, models: list[AnyArray], rng: np.random.Generator
 ) -> tuple[Cells, list[_Sweeper]]:
-    """Deal the units into random blocks, and resample those: they are as independent as the units.
-
-    It is for groups, or for two models' bins, which leave too many cells.
-    """
+    """Resample blocks of units: groups, or two models' bins, leave too many cells."""
     rows = np.repeat(cells.rows, cells.counts)
-    blocks = np.arange(len(rows)) if cells.groups is None else np.repeat(cells.groups, cells.counts)
-    if blocks.max() >= _BLOCKS:
-        blocks = (rng.permutation(blocks.max() + 1) % _BLOCKS)[blocks]
-    n_blocks = int(blocks.max()) + 1
+    units = np.arange(len(rows)) if cells.groups is None else np.repeat(cells.groups, cells.counts)
+    blocks = in_blocks(units, _BLOCKS, rng)
 
     def of_model(bins: AnyArray) -> _Sweeper:
         kinds, codes = numbered(2 * bins[rows] + positive[rows])
-        table = np.zeros((n_blocks, len(kinds)))
+        table = np.zeros((blocks.max() + 1, len(kinds)))
         np.add.at(table, (blocks, codes), 1)
         of_weights = sweeper(kinds % 2 == 1, kinds // 2)
         return lambda batch: map(of_weights, batch @ table)  # whole numbers, so exact
 
-    return Cells(np.arange(n_blocks), np.ones(n_blocks, np.int64), None), [*map(of_model, models)]
+    return Cells.of_units(blocks), [*map(of_model, models)]
 
 
 def _binned(positive: BoolArray, scores: FloatArray) -> AnyArray:

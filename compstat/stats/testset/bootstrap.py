@@ -8,11 +8,11 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
 
 from compstat.core.display.progress import tracked
-from compstat.core.display.text import capitalised, count
+from compstat.core.display.text import capitalised
 from compstat.core.errors import InputError, Note, announces_warnings
 from compstat.core.results import IntervalResult, TestResult
 from compstat.core.validation import (
@@ -26,17 +26,19 @@ from compstat.core.validation import (
     check_choice,
     check_probability,
     check_whole,
+    derive_seed,
 )
 from compstat.metrics.base import Kernel, Metric, MetricLike, Task, UndefinedMetricError
 from compstat.metrics.ranking import OperatingPoint, RankingMetric
 from compstat.metrics.scored import ScoredModels, few_groups_notes, group_numbers
 from compstat.stats.inference import tail_share
 from compstat.stats.testset.common import (
-    FEW_CASES,
     common_fields,
     difference_of,
     few_disagreements,
+    few_units,
     scored_arrays,
+    small_sample_notes,
 )
 from compstat.stats.testset.contrast import Contrast, difference_limits, interval
 from compstat.stats.testset.resampler import (
@@ -48,6 +50,7 @@ from compstat.stats.testset.resampler import (
     check_resamples,
     draw,
     evidence_of,
+    in_blocks,
 )
 from compstat.stats.validation import RELATIVE_TOLERANCE, align, as_floats, check_enough
 
@@ -55,6 +58,7 @@ N_RESAMPLES = 9999
 _ROUND_OFF = 1e-13  # of one statistic, relative to its size
 _JOINT_BATCH = 1 << 20  # weights; a batch for many models must be worth a call for each
 _MOST_VALUES_HELD = 2_000_000  # at once: the scores or replicates of models, or of pairs
+_MOST_GROUPS = 5000  # so many blocks move an interval's ends less than the draws themselves do
 _MOST_UNMERGED = 5000  # merging rows pays only where there are more
 _RARE = 0.02  # and where the share of positives is smaller
 _BCA_OF_STEPS = Note(
@@ -135,7 +139,7 @@ def bootstrap_ci(
     kernel = of_rows._kernel(Task(), cells.rows, cells.rows)
     settings = (method, level, n_resamples, as_seed(rng), numbers is not None)
     found = _interval(partial(draw, kernel, cells), estimate, of_rows.range, n_units, *settings)
-    notes = few_groups_notes(numbers) or _few_units(n_units, "The sample has", "value")
+    notes = few_groups_notes(numbers) or few_units(n_units, "The sample has", "value")
     unit = "value" if numbers is None else "group"
     return replace(found, n=n_units, unit=unit, notes=(*notes, *found.notes))
 
@@ -218,7 +222,7 @@ def metric_interval(
     drawing = partial(_draws_of_model, scored, model, method)
     settings = (method, level, n_resamples, seed, scored.groups is not None)
     found = _interval(drawing, estimate, metric.range, scored.fewest_cases, *settings)
-    notes = common_fields(scored, *_small_sample(scored), *found.notes)["notes"]
+    notes = common_fields(scored, *small_sample_notes(scored), *found.notes)["notes"]
     return replace(found, n=scored.n, unit=scored.unit, notes=notes)
 
 
@@ -333,9 +337,10 @@ def _draws_of_each(
     if scored.groups is None:
         alone = _draws_of_sets(scored, [(model,) for model in models], *settings)
         return {model: draws for model, (draws,) in zip(models, alone, strict=True)}
-    kernels = [kernel for model in models if (kernel := scored.kernel_of_groups(model))]
-    if kernels:  # the cells are the groups themselves
-        cells = Cells(np.arange(scored.n), np.ones(scored.n, np.int64), None)
+    units = in_blocks(scored.groups, _MOST_GROUPS, np.random.default_rng(derive_seed(seed, "deal")))
+    kernels = [kernel for model in models if (kernel := scored.kernel_of_groups(model, units))]
+    if kernels:
+        cells = Cells.of_units(units)
         joint = _settled(lambda w: np.column_stack([of(w) for of in kernels]), cells, *settings)
         return {model: joint.of(place) for place, model in enumerate(models)}
     found = {}
@@ -420,7 +425,7 @@ def _contrast(
         method=method,
         tail=tail,
     )
-    notes = (*_small_sample(scored), *few_disagreements(n_differing, scored.unit), *notes)
+    notes = (*small_sample_notes(scored), *few_disagreements(n_differing, scored.unit), *notes)
     if method == "bca" and isinstance(scored.metric, OperatingPoint):
         notes = (*notes, _BCA_OF_STEPS)
     kind = "bootstrap" if scored.groups is None else "cluster bootstrap"
@@ -478,17 +483,5 @@ def _as_seen(metric: Metric, output: AnyArray) -> AnyArray:
     columns = output.reshape(len(output), -1)
     ranks = np.empty(columns.shape, np.int32 if len(output) < 2**30 else np.int64)
     for place, column in enumerate(columns.T):
-        ranks[:, place] = 2 * rankdata(column)
+        ranks[:, place] = 2 * scipy.stats.rankdata(column)
     return ranks.reshape(output.shape)
-
-
-def _small_sample(scored: ScoredModels) -> tuple[Note, ...]:
-    subject = "One class has" if scored.by_class else "The test set has"
-    return _few_units(scored.fewest_cases, subject, scored.unit)
-
-
-def _few_units(n: int, subject: str, unit: str) -> tuple[Note, ...]:
-    if n >= FEW_CASES:
-        return ()
-    message = f"{subject} only {count(n, unit)}, too few for the bootstrap to be reliable."
-    return (Note("few-cases", "warning", message),)

@@ -137,6 +137,20 @@ def few_disagreements(n: int, unit: str) -> tuple[Note, ...]:
     return ()
 
 
+def small_sample_notes(scored: ScoredModels, method: str = "bootstrap") -> tuple[Note, ...]:
+    """The caveat of a method that rests on few units, or on few of one class."""
+    subject = "One class has" if scored.by_class else "The test set has"
+    return few_units(scored.fewest_cases, subject, scored.unit, method)
+
+
+def few_units(n: int, subject: str, unit: str, method: str = "bootstrap") -> tuple[Note, ...]:
+    """The same of any n units."""
+    if n >= FEW_CASES:
+        return ()
+    message = f"{subject} only {count(n, unit)}, too few for the {method} to be reliable."
+    return (Note("few-cases", "warning", message),)
+
+
 def grouped_proportion_ci(
     hits: BoolArray | FloatArray, groups: IntArray, *, method: str, level: float
 ) -> IntervalResult:

@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from compstat.core.display.progress import batches
 from compstat.core.errors import Note
 from compstat.core.results import NAN
+from compstat.core.threads import keep_freed_memory
 from compstat.core.validation import (
     AnyArray,
     BoolArray,
@@ -52,6 +54,12 @@ class Cells:
     counts: IntArray
     groups: IntArray | None  # each cell's group, where groups are the units
     batch: int = _BATCH  # about how many weights a batch of resamples holds
+
+    @classmethod
+    def of_units(cls, units: IntArray) -> "Cells":
+        """One cell for each of the numbered units."""
+        n = int(units.max()) + 1
+        return cls(np.arange(n), np.ones(n, np.int64), None)
 
     def resamples(self, n_resamples: int, rng: np.random.Generator) -> Iterator[IntArray]:
         """Bootstrap weights, a batch of rows at a time."""
@@ -139,7 +147,8 @@ class Swaps:
         ways = itertools.product(*(range(size + 1) for size in self.sizes))
         for size in batch_sizes(math.prod((self.sizes + 1).tolist()), self.n_cells):
             chosen = np.array(list(itertools.islice(ways, size)), dtype=np.int64)
-            yield self._moved(chosen), stats.binom.pmf(chosen, self.sizes, 0.5).prod(axis=1)
+            chances = scipy.stats.binom.pmf(chosen, self.sizes, 0.5).prod(axis=1)
+            yield self._moved(chosen), chances
 
     def random(self, n: int, rng: np.random.Generator) -> Iterator[tuple[IntArray, FloatArray]]:
         """The same for n random ways, each of weight 1."""
@@ -164,7 +173,9 @@ def cells_of_pair(y_true: AnyArray, a: AnyArray, b: AnyArray, groups: IntArray |
     """Cells in an order that does not depend on which of two models is a."""
     shared = order_key([y_true] if groups is None else [groups, y_true])
     first, second = order_key([a]), order_key([b])
-    ahead, behind = _cells(shared, groups, first, second), _cells(shared, groups, second, first)
+    ahead = _cells(order_key([shared, first, second]), groups)
+    order = np.argsort(order_key([key[ahead.rows] for key in (shared, second, first)]))
+    behind = Cells(ahead.rows[order], ahead.counts[order], ahead.groups)  # groups lead both orders
     # The content decides: whichever order of the two gives the smaller sorted table is used.
     for ours, theirs in ((first, second), (second, first), (a, b)):
         if smaller := _smaller(ours[ahead.rows], theirs[behind.rows]):
@@ -178,12 +189,17 @@ def _smaller(ours: AnyArray, theirs: AnyArray) -> int:
     return int(ours.flat[place] < theirs.flat[place]) - int(theirs.flat[place] < ours.flat[place])
 
 
-def _cells(shared: IntArray, groups: IntArray | None, *columns: AnyArray) -> Cells:
-    key = order_key([shared, *columns])
+def _cells(key: IntArray, groups: IntArray | None) -> Cells:
     counts = np.bincount(key)
     rows = np.empty(len(counts), np.int64)
     rows[key] = np.arange(len(key))
     return Cells(rows, counts, None if groups is None else groups[rows])
+
+
+def in_blocks(units: IntArray, most: int, rng: np.random.Generator) -> IntArray:
+    """Deal too many numbered units into random blocks, which are as independent as they are."""
+    n = int(units.max()) + 1
+    return units if n <= most else (rng.permutation(n) % most)[units]
 
 
 def order_key(columns: Sequence[AnyArray]) -> IntArray:
@@ -327,6 +343,7 @@ def draw(
     statistic: Callable[[AnyArray], FloatArray], cells: Cells, n_resamples: int, seed: int
 ) -> Draws:
     """Resample the cells. The statistic of several models returns a column for each."""
+    keep_freed_memory()
     rng = np.random.default_rng(seed)
     values = np.concatenate([statistic(weights) for weights in cells.resamples(n_resamples, rng)])
 

@@ -144,3 +144,11 @@ def test_a_models_own_interval_is_as_it_would_be_alone(metric, groups):
         return found.set_index("model").loc["a", ["conf_low", "conf_high"]].tolist()
 
     assert interval_of_a("bca") == interval_of_a("a")
+
+
+def test_blocks_of_very_many_groups_vary_as_the_groups_themselves_do():
+    losses, groups = np.random.default_rng(0).exponential(size=12_000), np.arange(36_000) // 3
+    data = cs.Predictions(np.full(36_000, 0.5), labels={"a": 0.5 + losses[groups]}, groups=groups)
+    draws = bootstrap._draws_of_model(ScoredModels(data, get("mae")), "a", "percentile", 1999, 0)
+    # The standard error of the groups' mean. The draws alone leave 1.6% of it uncertain.
+    assert draws.values.std() == pytest.approx(losses.std() / np.sqrt(12_000), rel=0.05)
