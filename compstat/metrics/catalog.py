@@ -122,7 +122,8 @@ _FALLING_SIZES = {
     " relative absolute error, root relative squared error, hinge loss, Huber loss, deviance,"
     " Poisson deviance, gamma deviance, Tweedie deviance, RMS!?, MSPE, RMSPE, RMSEP, RMSECV, MSFE,"
     " RMSFE, MdAE, MARE!?, MRE!, MAD!?, MUE!, ubRMSE, CVRMSE, SMSE, ISE!?, MISE!?, IAE!?, ITAE,"
-    " PEHE, relative L2, rel L2, L1 error, L2 error, mean absolute deviation",
+    " PEHE, relative L2, rel L2, L1 error, L2 error, mean absolute deviation,"
+    " WMAE, WMSE, WRMSE, MPD!?",
     "forecast_error": "MAPE, mean absolute percentage error, sMAPE, MdAPE, WAPE, wMAPE, MASE,"
     " RMSSE, WRMSSE, RSE!, MSIS, OWA!?, CRPS, WQL, SQL, quantile loss, pinball, pinball loss,"
     " Winkler?, interval score, WIS!?, energy score, RPS!?, IBS, classif bbrier, AURC, MAAPE,"
@@ -136,7 +137,7 @@ _FALLING_SIZES = {
     "image_distance": "FID, FVD, LPIPS, NIQE, Hausdorff, HD95, ASSD, Chamfer, EPE, MPJPE, ADE!?,"
     " FDE, minADE, minFDE, AbsRel, SqRel, SILog, sFID, FAD!?, MCD!?, NME, EMD!?, FDD!?, FCD,"
     " FGD!?, CMMD, Fréchet!?, DISTS!, DreamSim, BRISQUE!?, PIQE!?, ILNIQE, ERGAS, LOE!?, CIEDE#,"
-    " HD!?, ASD!?, MSD!?, CD!?, AEPE, AEE!?, SAD!?, RMSE log, iRMSE, iMAE, LSD!?",
+    " HD!?, ASD!?, MSD!?, CD!?, AEPE, AEE!?, SAD!?, RMSE log, iRMSE, iMAE, LSD!?, WHDR",
     "front_distance": "IGD, IGD plus, GD!?, generational distance, inverted generational distance,"
     " EP!, additive epsilon, IGDX, NHV!?, spacing!?",
     "davies_bouldin": "Davies-Bouldin",

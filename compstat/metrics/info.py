@@ -16,7 +16,7 @@ _LONGEST_NAME = 200
 _MOST_WORDS = 6  # in one spelling
 _CAMEL_CASE = re.compile(
     r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})"
-    r"|(?<=[a-z])(?=[A-Z]{3})"  # as in "sCRPS"
+    r"|(?<=[a-z])(?=[A-Z]{3})|(?<=[A-Z]{3})(?=s\b)"  # as in "sCRPS" and "RMSEs"
 )
 # Signs that change what a name means, with the words for them.
 _SIGNS = (
@@ -106,6 +106,7 @@ class MetricInfo:
     ideal: float | None = None  # the best value, of a metric that has no direction
     range: Range = UNBOUNDED  # with shares from 0 to 1
     stated: bool = False  # the direction is spelled out, by an arrow or in words
+    contrary: bool = False  # and is not the usual one of that metric
     vague: bool = False  # a word for many metrics, such as "error", whose range is only usual
     ambiguous: bool = False  # a short name with other meanings, such as "MR"
     percent: bool = False  # the name says that the values are percentages
@@ -168,7 +169,11 @@ def metric_info(name: str) -> MetricInfo:
     else:
         info = replace(info, better=_direction_of_words(words) or _direction_of_unit(text, words))
     stated = stated_direction(text)
-    return replace(info, better=stated, stated=True) if stated and info.ideal is None else info
+    if not stated or info.ideal is not None:
+        return info
+    is_sure = bool(info.canonical) and not info.ambiguous
+    contrary = is_sure and info.better == opposite(stated)
+    return replace(info, better=stated, stated=True, contrary=contrary)
 
 
 @lru_cache(maxsize=4096)

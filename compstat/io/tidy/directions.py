@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from compstat.core.errors import Note
 from compstat.core.scores import Evidence, Scores
 from compstat.core.validation import Better, FloatArray, check_better
 from compstat.io import vocabulary as words
 from compstat.io.tidy.frame import Tidy
 from compstat.io.tidy.select import metric_named, metrics_of
-from compstat.metrics.direction import direction_by_name, direction_shown
+from compstat.metrics.direction import direction_by_name, direction_shown, ideal_of
 from compstat.metrics.info import (
     is_metric,
     mentions_metric,
     metric_info,
     metrics_in_prose,
+    opposite,
     stated_direction,
 )
 
@@ -35,17 +37,22 @@ _OTHER_USE = re.compile(
 # Any other next word makes the metric part of something else: "error bars", "MAE pre-training".
 _AFTER_A_METRIC = re.compile(
     r"|of|on|for|in|over|across|by|per|with|and|as|is|are|at|between|averaged|obtained|achieved"
-    r"|loss|errors?|rates?|results?|values?|scores?|comparison|performance|metric|\d+"
+    r"|loss|errors?|rates?|results?|values?|scores?|comparison|performance|metric|s|\d+"
 )
 _HELD_OUT = re.compile(r"\b(?:test|val|validation)$")
 # Benchmarks on which nearly every paper reports an error, a cost or a perplexity.
 _MINIMISED = re.compile(
     r"(?:.* )?(?:sphere|rastrigin|rosenbrock|ackley|griewank|schwefel|levy|zakharov)(?: .*)?"
-    r"|(?:att|berlin|bier|burma|ch|eil|kro[a-e]|lin|pcb|pr|rat|st|ulysses|a?tsp|cvrp) ?\d{2,}.*"
-    r"|[abepx] n\d+ k\d+.*|(?:.* )?(?:test|dev) (?:clean|other)"
-    r"|ett ?[hm]\d.*|electricity|ecl|exchange(?: rate)?|ili|wiki ?text ?\d*|enwik8|text8|c4"
+    r"|(?:att|bay[gs]|berlin|bier|burma|ch|eil|kro[a-e]|pcb|pr|rat|st|ulysses)\d{2,}.*"
+    r"|(?:a?tsp|cvrp) ?\d+|[abepx] n\d+ k\d+.*"  # routing
+    r"|(?:.* )?(?:test|dev) (?:clean|other)|sintel.*"  # speech and optical flow
+    r"|ett ?[hm]\d.*|electricity|ecl|exchange(?: rate)?|ili|(?:year|quarter|month|week|hour)ly"
+    r"|wiki ?text ?\d*|enwik8|text8|c4"
 )
 _NUMBERED_FUNCTION = re.compile(r"f ?\d+")
+# These names leave open what was measured. "Top-5" is said of errors as well as of accuracies.
+_ANY_QUANTITY = re.compile(r"(?:\w+ )*(?:score|values?|results?|fitness|objective)|mean|best")
+_TOP_K = re.compile(r"top ?\d+(?: (?:val|test))?")
 _WIDE_RATIO = 1e4
 
 
@@ -65,17 +72,38 @@ def named_directions(tidy: Tidy, given: object) -> dict[str, Better]:
 def with_inferred_directions(scores: Scores, tidy: Tidy, given: object) -> Scores:
     """Add the directions that only the table's caption, marks or datasets show."""
     stated = {*tidy.better, *_given(given, list(scores.metrics))}
-    found = {}
-    for metric in (name for name in scores.metrics if name not in stated):
-        if metric in scores.better and not metric_info(metric).ambiguous:
-            continue
-        inferred = tidy.inferred.get(metric) or _infer(scores, metric, tidy.caption)
-        if inferred and inferred[0] != scores.better.get(metric):
-            found[metric] = inferred
-    if not found:
+    doubtful = [name for name in scores.metrics if name not in stated and _is_open(name, scores)]
+    inferred = {
+        name: found
+        for name in doubtful
+        if (found := tidy.inferred.get(name) or _infer(scores, name, tidy.caption))
+        if found[0] != scores.better.get(name)
+    }
+    contrary = [name for name in doubtful if metric_info(name).contrary and name not in inferred]
+    if not inferred and not contrary:
         return scores
-    better = {**scores.better, **{metric: way for metric, (way, _) in found.items()}}
-    return scores._replace(better=better, inferred={name: by for name, (_, by) in found.items()})
+    return scores._replace(
+        better={**scores.better, **{name: way for name, (way, _) in inferred.items()}},
+        inferred={name: by for name, (_, by) in inferred.items()},
+        notes=(*scores.notes, *map(_contrary_note, contrary)),
+    )
+
+
+def _is_open(metric: str, scores: Scores) -> bool:
+    """Whether the name gives no direction, or one that the table may overrule."""
+    info = metric_info(metric)
+    if ideal_of(scores, metric) is not None:
+        return False
+    is_top_k = bool(_TOP_K.fullmatch(words.words_of(metric)))
+    is_guess = (info.ambiguous or is_top_k) and not info.stated
+    return metric not in scores.better or is_guess or info.contrary
+
+
+def _contrary_note(metric: str) -> Note:
+    way = metric_info(metric).better
+    message = f'Unusually, {way} values of "{metric}" were taken to be better, as its name says.'
+    advice = f'If an arrow only shows how the table is sorted, pass better="{opposite(way)}".'
+    return Note("unusual-direction", "warning", message, advice)
 
 
 def _given(given: object, metrics: list[str]) -> dict[str, Better]:
@@ -86,20 +114,20 @@ def _given(given: object, metrics: list[str]) -> dict[str, Better]:
 
 def _infer(scores: Scores, metric: str, caption: str) -> tuple[Better, Evidence] | None:
     """The direction on which all the evidence agrees, and the best reason for it."""
-    if metric_info(metric).ideal is not None or metric in scores._ideal:
-        return None
     sentences = _SENTENCE_END.split(caption[:_LONGEST_CAPTION])
     signs: dict[Evidence, Better | None] = {
         "caption": _said_of(metric, sentences, scores),
         "marks": direction_shown(scores, metric, clearly=True),
     }
-    if len(scores.metrics) == 1 and metric not in scores.better:
-        values = scores._frame["value"].to_numpy()
+    name = words.words_of(metric)
+    is_alone = len(scores.metrics) == 1 and not scores.better
+    is_blank = metric not in scores.better and bool(_ANY_QUANTITY.fullmatch(name))
+    if is_alone:
         signs["headers"] = _of_headers(scores)
-        if "score" in metric.casefold() or words.is_value(metric):
-            signs["mention"] = _of_mentions(sentences, scores.models, values)
-        if not any(signs.values()) and _is_minimised(scores.datasets, values):
-            signs["custom"] = "lower"
+    if is_blank or _TOP_K.fullmatch(name):
+        signs["mention"] = _of_mentions(sentences, scores, metric)
+    if (is_alone or is_blank) and not any(signs.values()) and _is_minimised(scores, metric):
+        signs["custom"] = "lower"
     if not any(signs.values()):
         return None
     way = _agreed([*signs.values(), direction_shown(scores, metric)])
@@ -154,9 +182,11 @@ def _of_headers(scores: Scores) -> Better | None:
     return None
 
 
-def _of_mentions(sentences: list[str], models: Iterable[str], values: FloatArray) -> Better | None:
+def _of_mentions(sentences: list[str], scores: Scores, metric: str) -> Better | None:
     """The direction of the metrics that a caption names, if the cells may well hold them."""
-    model_words = {word for model in models for word in words.words_of(model).split()}
+    model_words = {
+        word for model in scores.models[:_MOST_NAMES] for word in words.words_of(model).split()
+    }
     named = [
         (name, before)
         for sentence in sentences
@@ -170,31 +200,41 @@ def _of_mentions(sentences: list[str], models: Iterable[str], values: FloatArray
         if not _OTHER_USE.search(before) and (name != "loss" or _HELD_OUT.search(before))
     ]
     way = _agreed(metric_info(name).better for name in reported)
-    return way if way and any(_may_hold(name, values) for name in reported) else None
+    fits = way and any(_may_hold(name, _values(scores, metric)) for name in reported)
+    return way if fits else None
+
+
+def _values(scores: Scores, metric: str) -> FloatArray:
+    values = scores._frame["value"].to_numpy()[scores._frame["metric"] == metric]
+    return np.asarray(values[np.isfinite(values)])
 
 
 def _may_hold(metric: str, values: FloatArray) -> bool:
     """Errors are not negative and seldom near 100%, and "accuracy" is also said of errors."""
-    info, finite = metric_info(metric), values[np.isfinite(values)]
-    if not finite.size or finite.min() < min(100 * info.range[0], 0):
+    info = metric_info(metric)
+    if not values.size or values.min() < min(100 * info.range[0], 0):
         return False
     if info.vague or info.canonical == "accuracy":
-        return _are_like_accuracies(finite) == (info.better == "higher")
-    return bool(finite.max() <= 100 * info.range[1])
+        return _are_like_accuracies(values) == (info.better == "higher")
+    return bool(values.max() <= 100 * info.range[1])
 
 
 def _are_like_accuracies(values: FloatArray) -> bool:
-    top = np.nanmax(values)
-    return bool(top <= 100 and np.nanmedian(values) > (0.5 if top <= 1 else 50))
+    top = values.max()
+    return bool(top <= 100 and np.median(values) > (0.5 if top <= 1 else 50))
 
 
-def _is_minimised(datasets: tuple[str, ...], values: FloatArray) -> bool:
-    """Whether the datasets are those of a field that reports errors."""
-    names = [words.words_of(name) for name in datasets[:_MOST_NAMES]]
+def _is_minimised(scores: Scores, metric: str) -> bool:
+    """Whether the datasets are those of a field that reports errors, and the values like them."""
+    names = [words.words_of(name) for name in scores.datasets[:_MOST_NAMES]]
     known = sum(bool(_MINIMISED.fullmatch(name)) for name in names)
-    if known > 1 and 2 * known >= len(names):
-        return bool((values > 0).any()) and not _are_like_accuracies(values)
-    if len(names) < 3 or not all(map(_NUMBERED_FUNCTION.fullmatch, names)):
+    are_known = known > 1 and 2 * known >= len(names)
+    are_numbered = len(names) > 2 and all(map(_NUMBERED_FUNCTION.fullmatch, names))
+    if not are_known and not are_numbered:
         return False
-    positive = values[values > 0]  # "F1" may be a fold too, but scores of folds are alike
-    return bool(positive.size and positive.max() > _WIDE_RATIO * positive.min())
+    values = _values(scores, metric)
+    positive = values[values > 0]
+    if not positive.size or _are_like_accuracies(values):
+        return False
+    # "F1" may be a fold or a feature set too, but the scores of those are alike.
+    return are_known or bool(positive.max() > _WIDE_RATIO * positive.min())

@@ -132,6 +132,8 @@ def select_from_scores(scores: Scores, request: Request) -> Scores:
     labels = keys.choose_labels(replace(tidy, labels=tidy.present(*scores.labels)), design)
     if tuple(labels) != scores.labels:
         tidy.notes = [note for note in tidy.notes if note.code != "labels"]
+    if request.better is not None:
+        tidy.notes = [note for note in tidy.notes if note.code != "unusual-direction"]
     if UNNAMED_METRIC in tidy.better:
         tidy.better[metrics_of(tidy)[0]] = tidy.better[UNNAMED_METRIC]
     if UNNAMED_METRIC in tidy.inferred:

@@ -39,6 +39,7 @@ def said(result):
         (table(marked=(3, 3, 3, 3)), "higher", "bold type"),
         (table(marked=(0, 0, 0, 0), mark=r"\underline"), "lower", "bold type"),
         (table("Four problems. Values are mean error over 30 runs."), "lower", "mentions"),
+        (table("Four tasks. We list standardised RMSEs."), "lower", "mentions"),
         (table("Four tasks (Micro-F1)."), "higher", "mentions"),
         (table(names=("F1", "F2", "F3", "F4")).replace("11.5", "1e-8"), "lower", "benchmarks"),
         (table(names=("berlin52", "eil76", "kroA100", "st70")), "lower", "benchmarks"),
@@ -92,6 +93,22 @@ def test_marks_outrank_only_a_name_with_other_meanings():
     source = table(marked=(3, 3, 3, 3))
     assert cs.read(source, metric="MR").better == {"MR": "higher"}
     assert cs.read(source, metric="RMSE").better == {"RMSE": "lower"}
+
+
+def test_a_caption_shows_that_top_5_is_an_error():
+    assert (
+        cs.read(table("Four tasks. We give error rates."), metric="Top-5").better["Top-5"]
+        == "lower"
+    )
+    assert cs.read(table("Four tasks."), metric="Top-5").better["Top-5"] == "higher"
+
+
+def test_an_arrow_against_the_name_is_doubted():
+    assert cs.read(table(marked=(3, 3, 3, 3)), metric="AUC ↓").better["AUC ↓"] == "higher"
+    scores = cs.read(table(), metric="AUC ↓")
+    assert scores.better["AUC ↓"] == "lower"
+    assert "unusual-direction" in {note.code for note in scores.notes}
+    assert "unusual-direction" not in {note.code for note in cs.read(scores, better="higher").notes}
 
 
 def test_an_inferred_direction_yields_to_what_is_said_later():
