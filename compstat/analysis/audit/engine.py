@@ -67,7 +67,7 @@ def audit_scores(
         if against is None:
             log.add(*_doubtful_rivals(claim, rivals, tests))
         n_parts = len(every) + len(ranked)
-        log.add(verdict_finding(claim, tests, tallies, n_parts, assumed_higher(chosen)))
+        log.add(verdict_finding(claim, rivals, tests, tallies, n_parts, assumed_higher(chosen)))
     return AuditRecord(
         source=scores.source,
         contents=_contents(scores, parts),

@@ -197,7 +197,7 @@ class ClaimTest:
         if failed := [f'"{check.title}"' for check in alternatives if check.unbeaten]:
             return f"{lead}, but not under {listing(failed, last='or')}."
         if any(check.untestable for check in alternatives):
-            return f"{lead}, and no alternative that has enough datasets disagrees."
+            return f"{lead}, and no alternative that has enough data disagrees."
         return f"{lead} and under every alternative that applies."
 
     def _shortfall(self) -> str:

@@ -102,7 +102,8 @@ def _is_open(metric: str, scores: Scores) -> bool:
 def _contrary_note(metric: str) -> Note:
     way = metric_info(metric).better
     message = f'Unusually, {way} values of "{metric}" were taken to be better, as its name says.'
-    advice = f'If an arrow only shows how the table is sorted, pass better="{opposite(way)}".'
+    usual = f'better={{"{metric}": "{opposite(way)}"}} (--better "{metric}={opposite(way)}")'
+    advice = f"If an arrow only shows how the table is sorted, pass {usual}."
     return Note("unusual-direction", "warning", message, advice)
 
 

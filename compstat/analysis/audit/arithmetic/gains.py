@@ -7,9 +7,9 @@ figures are held to the one that most of them follow.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import permutations, product
 from typing import TypeAlias
 
@@ -19,7 +19,11 @@ from compstat.analysis.audit.printed import Cell, Printed, Row
 from compstat.core.errors import Severity
 
 Range: TypeAlias = tuple[float, float]
-Operands: TypeAlias = dict[Hashable, tuple[Range, Range]]  # by definition: a score and its base
+Pair: TypeAlias = tuple[Range, Range]  # a score and its base
+Pairs: TypeAlias = dict[Hashable, Pair]  # by definition
+Operands: TypeAlias = dict[
+    Hashable, list[Pair]
+]  # by definition, the pairs whose gains are averaged
 
 _INLINE = re.compile(r"\d.*?[ ({\[]([+−↑↓-]) ?(\d+\.\d+)(?![\de])")
 _MOST_CELLS = 1000  # of the table
@@ -49,9 +53,14 @@ class _Gain:
 def check_gains(cells: Sequence[Cell], parts: Sequence[Part], log: AuditLog) -> list[str]:
     """Check rows and columns of gains. Returns the labels of those that follow no definition."""
     lines: dict[str, list[_Gain]] = defaultdict(list)
-    for cell in (cell for cell in cells if cell.has_number):
+    for cell in (cell for cell in cells if cell.has_number and not _only_spans(cell, parts)):
         label, rows = cell.fields["label"], rows_under(cell, parts) if _is_small(parts) else []
-        operands = _of_model(cell.model, rows) if cell.model else _between_models(rows)
+        if cell.model:
+            rows = [row for row in rows if cell.model in row.columns]
+            operands = _either_mean(partial(_with_model, cell.model), rows)
+            operands |= _singly(_within_rows(cell.model, rows))
+        else:
+            operands = _either_mean(_between_models, rows)
         name, has_sign = f'"{label}" of {cell.name}', cell.text.startswith(("+", "-", "−"))
         lines[label].append(_Gain(cell, cell.number, name, operands, has_sign))
     return [label for label, gains in lines.items() if not _check(gains, log)]
@@ -68,9 +77,31 @@ def check_inline_gains(parts: Sequence[Part], log: AuditLog) -> None:
                 value = -float(found[2]) if found[1] in "-−" else float(found[2])
                 printed = Printed.of(value, len(found[2].partition(".")[2]))
                 name = f"The gain beside {cell.name}"
-                operands = _of_model(cell.model, [row])
+                operands = _singly(_of_model(cell.model, [row]))
                 gains.append(_Gain(cell, printed, name, operands, found[1] not in "↑↓"))
     _check(gains, log)
+
+
+def _only_spans(cell: Cell, parts: Sequence[Part]) -> bool:
+    """Whether it stands under another metric than the one that its label names in brackets."""
+    named = {part.metric for part in parts if f"({part.metric})" in cell.fields["label"]}
+    return len(named) == 1 and not cell.covers({"metric": named.pop()})
+
+
+def _singly(pairs: Pairs) -> Operands:
+    return {key: [pair] for key, pair in pairs.items()}
+
+
+def _either_mean(pairs_in: Callable[[Sequence[Row]], Pairs], rows: Sequence[Row]) -> Operands:
+    """Over several rows, a percentage is the gain of their means or the mean of their gains."""
+    of_means = pairs_in(rows) if rows else {}
+    each = [pairs_in([row]) for row in rows]
+    averaged: Operands = {
+        ("mean of gains", key): found
+        for key in of_means
+        if (found := [pairs[key] for pairs in each if key in pairs])
+    }
+    return _singly(of_means) | averaged
 
 
 def _is_small(parts: Sequence[Part]) -> bool:
@@ -104,7 +135,7 @@ def _bases(model: str, means: Mapping[str, Range], row: Row) -> Iterator[tuple[H
         yield ("best of the first", end), best(means[name] for name in names[:end])
 
 
-def _between_models(rows: Sequence[Row]) -> Operands:
+def _between_models(rows: Sequence[Row]) -> Pairs:
     """For a gain that belongs to a dataset: one model over another."""
     means = _means(rows)
     return {
@@ -114,17 +145,27 @@ def _between_models(rows: Sequence[Row]) -> Operands:
     }
 
 
-def _of_model(model: str, rows: Sequence[Row]) -> Operands:
-    """For a gain that belongs to a model: over another model, or from one dataset to another."""
-    rows = [row for row in rows if model in row.columns]
-    singles = [_means([row]) for row in rows[:_MOST_FOR_PAIRS]] if len(rows) > 1 else []
-    operands: Operands = {
-        (i, j): (singles[i][model], singles[j][model])
-        for i, j in permutations(range(len(singles)), 2)
-    }
-    for at, means in enumerate([_means(rows), *singles] if rows else []):
-        operands |= {(at, "over", k): (means[model], b) for k, b in _bases(model, means, rows[0])}
-    return operands
+def _of_model(model: str, rows: Sequence[Row]) -> Pairs:
+    """For a gain that belongs to a model: its own over another."""
+    means = _means(rows)
+    return {key: (means[model], base) for key, base in _bases(model, means, rows[0])}
+
+
+def _with_model(model: str, rows: Sequence[Row]) -> Pairs:
+    """Or another's over it, as when each rival's column says by how much it is beaten."""
+    means = _means(rows)
+    beaten: Pairs = {(name, "over"): (means[name], means[model]) for name in means if name != model}
+    return _of_model(model, rows) | beaten
+
+
+def _within_rows(model: str, rows: Sequence[Row]) -> Pairs:
+    """Or its gain in just one of the rows, or from one row to another."""
+    rows = rows[:_MOST_FOR_PAIRS] if len(rows) > 1 else []
+    own = [_means([row])[model] for row in rows]
+    pairs: Pairs = {("rows", i, j): (own[i], own[j]) for i, j in permutations(range(len(own)), 2)}
+    for at, row in enumerate(rows):
+        pairs |= {("row", at, key): pair for key, pair in _of_model(model, [row]).items()}
+    return pairs
 
 
 def _range(form: str, score: Range, base: Range) -> Range:
@@ -140,7 +181,8 @@ def _check(gains: Sequence[_Gain], log: AuditLog) -> bool:
     expected: dict[Hashable, dict[int, Range]] = defaultdict(dict)
     for at, gain in enumerate(gains):
         for (key, operands), form in product(gain.operands.items(), _FORMS):
-            low, high = _range(form, *operands)
+            ends = [_range(form, *pair) for pair in operands]
+            low, high = (sum(end) / len(ends) for end in zip(*ends, strict=True))
             expected[key, form, "+"][at], expected[key, form, "-"][at] = (low, high), (-high, -low)
 
     def agreeing(ranges: Mapping[int, Range]) -> list[int]:

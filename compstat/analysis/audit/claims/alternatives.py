@@ -36,8 +36,8 @@ _POLICIES: dict[MissingPolicy, str] = {
 # Just under half a unit, since a value that printed as the greater was the greater.
 _SHIFT = 0.499
 _MOST_LEFT_OUT = 500
-# These can need more datasets than the main test does.
-_MAY_LACK_POWER = ("rank-z", "without-a-dataset", "without-a-rival")
+# These can need more datasets or runs than the main test does.
+_MAY_LACK_POWER = ("sign", "permutation", "rank-z", "without-a-dataset", "without-a-rival")
 
 
 def rivals_of(claim: Claim) -> list[str]:

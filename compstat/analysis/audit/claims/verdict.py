@@ -9,6 +9,7 @@ from compstat.core.records.audit import VERDICTS, ClaimTest, Finding, Standing, 
 from compstat.metrics.direction import values_phrase
 
 _MOST_PARTS_NAMED = 3
+_MOST_RIVALS_NAMED = 5
 _REQUESTS = {
     "fragile": "Please say which analysis the claim rests on, and that it depends on that choice.",
     "unsupported": "Please say which test supports the claim, or word it for what the table shows.",
@@ -17,6 +18,7 @@ _REQUESTS = {
 
 def verdict_finding(
     claim: str,
+    rivals: Sequence[str],
     tests: Sequence[ClaimTest],
     standings: Sequence[Standing],
     n_parts: int,
@@ -30,12 +32,24 @@ def verdict_finding(
         message = f"Too few datasets to test. {_wins(claim, standings)} {_gains(standings)}"
     else:
         message = f"The table gives too little to test whether {claim} is significantly better."
+    if standings and (unmet := _unmet(rivals, tests, standings)):
+        names = listing(unmet, last="or", limit=_MOST_RIVALS_NAMED)
+        message += f" {claim} could not be compared with {names} on any dataset."
     if assumed_higher and (tests or standings):
         what = values_phrase(assumed_higher)
         message += f" This assumes that higher {what} are better, which the table does not say."
     severity: Severity = "info" if verdict == "supported" else "warning"
     request = _REQUESTS.get(verdict, "") if tests else ""
     return Finding(f"claim-{verdict}", severity, message, request=request, model=claim)
+
+
+def _unmet(
+    rivals: Sequence[str], tests: Sequence[ClaimTest], standings: Sequence[Standing]
+) -> list[str]:
+    """The rivals that neither the wins nor the conclusion of a test account for."""
+    met = {standing.rival for standing in standings}
+    met.update(rival for test in tests if test.testable for rival in test.rivals["rival"])
+    return [rival for rival in rivals if rival not in met]
 
 
 def _tested(tests: Sequence[ClaimTest], n_parts: int) -> str:

@@ -100,3 +100,14 @@ def test_the_report_shows_the_role_of_each_row_and_column():
     lines = [line.split() for line in report.partition("How the table was read")[2].splitlines()]
     assert ["Role", "dataset", "score", "score", "score", "summary"] in lines
     assert ["line", "5", "score", "Chalk", "40.0", "35.0", "43.0", "3.0"] in lines
+
+
+def test_a_row_of_mean_gains_over_each_rival():
+    # Ours is 50% and 10% below Ash, 20% and 40% below Birch, and so on.
+    text = (
+        "Dataset,Ours,Ash,Birch,Cedar,Dale\nAmber,1.000,2.000,1.250,4.000,5.000\n"
+        "Basalt,9.000,10.000,15.000,12.000,18.000\nImprovement,,30.0%,30.0%,50.0%,{}\n"
+    )
+    findings, report = found(text.format("65.0%"), metric="MSE")
+    assert (findings, "4 printed gains" in report) == ([], True)
+    assert found(text.format("75.0%"), metric="MSE")[0] == [("inconsistent-gain", "Dale")]

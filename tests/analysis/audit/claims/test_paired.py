@@ -392,3 +392,19 @@ def test_published_tables_give_no_error(data_dir, name, claim, verdict):
     audit = cs.audit(data_dir / name, claim=claim)
     assert audit.verdict == verdict
     assert "error" not in set(audit.tidy()["severity"])
+
+
+def test_a_rival_that_shares_no_dataset_is_named():
+    frame = from_differences(np.array([1.0, 2.0, 3.0])).assign(Elm=[np.nan, np.nan, 57.0])
+    frame.loc["d2", "Ours"] = np.nan
+    assert "Ours could not be compared with Elm on any dataset." in prose(audit_of(frame))
+
+
+@pytest.mark.parametrize(
+    ("leads", "verdict"), [([5, 6, 7, 5, 6], "supported"), ([5, 6, 7, 5, 6, -1], "fragile")]
+)
+def test_a_sign_test_counts_against_a_claim_only_with_seeds_enough_to_pass(leads, verdict):
+    # Five wins of five give p = 0.0625, and six of six 0.031.
+    own = 70.123 + np.arange(len(leads))
+    audit = audit_of({"Ours": own, "Ash": own - leads}, design="seeds")
+    assert audit.verdict == verdict
