@@ -12,6 +12,7 @@ import click
 
 import compstat
 from compstat.cli import options
+from compstat.cli.flag_words import in_flags
 from compstat.cli.options import show, show_csv, tell
 from compstat.core.errors import CompstatWarning, InputError
 from compstat.core.version import __version__
@@ -311,7 +312,8 @@ class _Commands(click.Group):
             try:
                 return super().invoke(ctx)
             except InputError as error:
-                raise _BadInput(str(error)) from None
+                command = self.commands[str(ctx.invoked_subcommand)]
+                raise _BadInput(in_flags(str(error), command)) from None
             except BrokenPipeError:
                 raise
             except OSError as error:

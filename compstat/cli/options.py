@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import click
 
+from compstat.cli.flag_words import in_flags
 from compstat.core.errors import Note
 
 if TYPE_CHECKING:
@@ -176,7 +177,7 @@ def show(text: str) -> None:
 def tell(messages: Iterable[Note | str]) -> None:
     """Print notes or progress."""
     for message in messages:
-        click.echo(str(message), err=True)
+        click.echo(in_flags(str(message), click.get_current_context().command), err=True)
 
 
 def show_csv(frame: "pd.DataFrame") -> None:

@@ -1,13 +1,11 @@
 """Every hint of an audit is followed, on the table that drew it."""
 
-import ast
-import re
-
 import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import compstat as cs
+from tests.hints import flags_of, printed_flags, run, spelled_out
 
 pytestmark = pytest.mark.filterwarnings("ignore::compstat.CompstatWarning")
 
@@ -37,15 +35,13 @@ def by_seed(metrics, datasets="x", middle=0.5):
 LOG = by_seed([f"m{i}" for i in range(13)])
 
 
+def two(ash, ours):
+    return f"model,score\nAsh,{ash}\nOurs,{ours}\n"
+
+
 def hint(audit, words):
     (found,) = (advice for advice in audit._record.hints if words in advice)
     return found
-
-
-def spelled_out(advice, keyword):
-    """The value that a hint gives for a keyword, or its formula."""
-    pattern = r'("[^"]* ~ [^"]*")' if keyword == "formula" else keyword + r'=(\{.*?\}|".*?")'
-    return ast.literal_eval(re.search(pattern, advice)[1])
 
 
 def is_tested(audit):
@@ -75,10 +71,10 @@ HINTS = [
     (PLAIN, {}, "bounds p", "n_test", 200, has_bounds),
     (MEANS, {}, "bounds p", "n_runs", 5, has_bounds),
     (MEANS, {"n_test": 200}, "means of several", "n_runs", 2, checked("accuracy figure")),
-    ({"Ash": "81.0", "Ours": "84.0"}, {}, "are accuracies", "n_test", 200, is_tested),
-    ({"Ash": "81.0", "Ours": "84.0"}, {"metric": "accuracy"}, "Pass", "n_test", 200, is_tested),
-    ({"Ash": "81 ± 1", "Ours": "84 ± 1"}, {}, "--n-runs", "n_runs", 5, is_tested),
-    ({"Ash": "1.8", "Ours": "1.2"}, {"metric": "mean rank"}, "Pass", "n_datasets", 20, is_tested),
+    (two("81.0", "84.0"), {}, "are accuracies", "n_test", 200, is_tested),
+    (two("81.0", "84.0"), {"metric": "accuracy"}, "Pass", "n_test", 200, is_tested),
+    (two("81 ± 1", "84 ± 1"), {}, "--n-runs", "n_runs", 5, is_tested),
+    (two("1.8", "1.2"), {"metric": "mean rank"}, "Pass", "n_datasets", 20, is_tested),
     (ORACLE, {}, "the rivals", "against", ["Ash"], lambda a: a.verdict == "supported"),
     (TWO_METRICS, {}, "To test one", "metric", "RMSE", about("RMSE")),
     (LOG, {}, "Choose another", "metric", "m7", about("m7")),
@@ -94,13 +90,26 @@ HINTS = [
     HINTS,
     ids=[f"{row[2]}-{row[3]}" for row in HINTS],
 )
-def test_a_hint_does_what_it_says(table, given, words, keyword, value, holds):
-    first = cs.audit(table, claim="Ours", **given)
+def test_a_hint_does_what_it_says(table, given, words, keyword, value, holds, tmp_path):
+    (path := tmp_path / "table.csv").write_text(table, encoding="utf-8")
+    given = {"claim": "Ours", **given}
+    first = cs.audit(path, **given)
     advice = hint(first, words)
     assert keyword in advice
-    value = spelled_out(advice, keyword) if value is ... else value
+    second = cs.audit(
+        path, **given, **{keyword: spelled_out(advice, keyword) if value is ... else value}
+    )
     assert not holds(first)
-    assert holds(cs.audit(table, claim="Ours", **given, **{keyword: value}))
+    assert holds(second)
+
+    flags = printed_flags(run("audit", path, *flags_of(given)), words, keyword, value)
+    assert run("audit", path, *flags_of(given), *flags).stdout == second.report()
+
+
+def test_rivals_without_a_claim_ask_for_one(tmp_path):
+    (path := tmp_path / "table.csv").write_text(ORACLE, encoding="utf-8")
+    flags = printed_flags(run("audit", path, "--against", "Ash"), "chooses", "claim", "Ours")
+    assert "Verdict: supported" in run("audit", path, "--against", "Ash", *flags).stdout
 
 
 @pytest.mark.parametrize("given", [{}, {"n_test": 200}])
