@@ -217,9 +217,10 @@ class Scores:
         keys = ["dataset", *self.labels, "model", *self._split_keys(), "metric"]
         names = {"dataset": self.datasets, "metric": self.metrics}
         varying = [key for key in keys if key not in names or len(names[key]) > 1]
-        repeated = self._frame[are_repeated([self._frame[key] for key in varying])]
-        if repeated.empty:
+        is_repeated = are_repeated([self._frame[key] for key in varying])
+        if not is_repeated.any():
             return
+        repeated = self._frame[is_repeated]
         first = repeated.iloc[0]
         unnamed = {"dataset": UNNAMED_DATASET, "metric": UNNAMED_METRIC}
         key = ", ".join(f'{k} "{first[k]}"' for k in keys if str(first[k]) != unnamed.get(k))
@@ -257,7 +258,8 @@ def with_plain_text(frame: pd.DataFrame, *, keep_categories: bool = False) -> pd
         for name, dtype in frame.dtypes.items()
         if isinstance(dtype, pd.StringDtype) or dtype == "object"
     ]
-    frame = frame.astype(dict.fromkeys(is_text, _TEXT))
+    if is_text:
+        frame = frame.astype(dict.fromkeys(is_text, _TEXT))
     return frame if keep_categories else frame.assign(**_categories_as_text(frame))
 
 

@@ -51,18 +51,23 @@ def cautions(analysis: Analysis[Any], summary: pd.DataFrame) -> Iterator[Note]:
 def won_with_worse_mean(pairs: pd.DataFrame, summary: pd.DataFrame, better: Better) -> BoolArray:
     """The pairs whose winner has the worse of the two means in the summary."""
     lead = _mean_gaps(pairs, summary) * (1 if better == "higher" else -1)
-    worse = pairs["model_a"].where(lead < 0, pairs["model_b"])
-    return np.asarray(pairs["winner"].eq(worse) & (np.abs(lead) > 0), dtype=bool)
+    a_won, b_won = _winners(pairs)
+    return (a_won & (lead < 0)) | (b_won & (lead > 0))
+
+
+def _winners(pairs: pd.DataFrame) -> list[BoolArray]:
+    """The pairs that model a won, and those that model b won."""
+    winner = pairs["winner"].array
+    return [np.asarray(winner == pairs[side].array, dtype=bool) for side in ("model_a", "model_b")]
 
 
 def _mean_gaps(pairs: pd.DataFrame, summary: pd.DataFrame) -> FloatArray:
-    means = summary.set_index("model")["mean"]
-    return differences(*means.to_numpy(float)[places_of(pairs, means.index)])
+    return differences(*summary["mean"].to_numpy(float)[places_of(pairs, summary["model"])])
 
 
 def _named(pairs: pd.DataFrame, chosen: "BoolArray | pd.Series") -> str:
-    names = pairs["model_a"][chosen] + " versus " + pairs["model_b"][chosen]
-    return listing(names.tolist(), limit=3)
+    a, b = (pairs[side].array[np.asarray(chosen)].tolist() for side in ("model_a", "model_b"))
+    return listing(map("{} versus {}".format, a, b), limit=3)
 
 
 def _on_scope(analysis: Analysis[Any]) -> Iterator[Note]:
@@ -227,7 +232,7 @@ def _on_means(analysis: Analysis[Any], summary: pd.DataFrame) -> Iterator[Note]:
     """Verdicts that go against the printed order of the models, or against their means."""
     pairs, sample = analysis.verdicts.frame, analysis.sample
     a, b = places_of(pairs, summary["model"])
-    a_won, b_won = (pairs["winner"].eq(pairs[side]).to_numpy() for side in ("model_a", "model_b"))
+    a_won, b_won = _winners(pairs)
     upset = (a_won & (a > b)) | (b_won & (b > a))
     if upset.any():
         yield Note(

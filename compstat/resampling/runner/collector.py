@@ -77,11 +77,14 @@ class Collector:
         else:
             if not self.dataset.is_pooled:
                 tested = decoded.on_rows(split.test) if self.dataset.predicts_all else decoded
-                scored = self._scored(tested, self.dataset.y[split.test], split.key)
-                fit = replace(scored, labels=fit.labels, scores=fit.scores)
+                values, reasons = self._score(tested, self.dataset.y[split.test], split.key)
+                fit = replace(fit, values=values, reasons=reasons)
             self._put(position, fit)
 
-    def _scored(self, fit: Fit, y_true: AnyArray, key: SplitKey | None) -> Fit:
+    def _score(
+        self, fit: Fit, y_true: AnyArray, key: SplitKey | None
+    ) -> tuple[dict[str, float], dict[str, str]]:
+        """The value of each metric, and why those that have none do not."""
         values, reasons = {}, {}
         for name, metric in self._retention.metrics.items():
             if name in fit.values:  # a scorer was called on the fitted model
@@ -97,7 +100,7 @@ class Collector:
                     values[name], reason = math.nan, reason_of(error)
             if reason is not None:
                 reasons[name] = reason
-        return replace(fit, values=values, reasons=reasons)
+        return values, reasons
 
     def _put(self, position: int, fit: Fit) -> None:
         self._times[:, position] = fit.fit_time, fit.predict_time
@@ -140,7 +143,8 @@ class Collector:
         if not fit.failure:
             metrics = self._retention.metrics.items()
             called = {name: fit.values[name] for name, each in metrics if each.input == "estimator"}
-            fit = self._scored(replace(fit, values=called), finished.y, None)
+            values, reasons = self._score(replace(fit, values=called), finished.y, None)
+            fit = replace(fit, values=values, reasons=reasons)
         return replace(fit, labels=None, scores=None)
 
 

@@ -110,19 +110,20 @@ class _State:
         squares, most = (self.data.means - self.centre[:, np.newaxis]) ** 2, self.bounds.scale
 
         def log_density(log_scale: FloatArray) -> FloatArray:
-            variance = noise + np.exp(2 * log_scale)[:, np.newaxis] / self.weight
-            fit = log_scale - (np.log(variance) + squares / variance).sum(axis=1) / 2
+            variance = noise + np.exp(2 * log_scale)[..., np.newaxis] / self.weight
+            fit = log_scale - (np.log(variance) + squares / variance).sum(axis=-1) / 2
             return np.where(log_scale < math.log(most), fit, -np.inf)
 
         self.log_scale = self._metropolis(self.log_scale, log_density)
 
     def _update_centre(self, precision: FloatArray) -> None:
         """A truncated normal by inversion, mirrored so that the nearer cut is a lower tail."""
-        mean = (precision * self.data.means).sum(axis=1) / precision.sum(axis=1)
-        sd, most = precision.sum(axis=1) ** -0.5, self.bounds.centre
-        low, high = ndtr((-most - np.abs(mean)) / sd), ndtr((most - np.abs(mean)) / sd)
-        size = np.abs(mean) + sd * ndtri(low + (high - low) * self.rng.random(len(mean)))
-        self.centre = np.where(mean < 0, -1, 1) * np.clip(size, -most, most)
+        total = precision.sum(axis=1)
+        mean = (precision * self.data.means).sum(axis=1) / total
+        distance, sd, most = np.abs(mean), total**-0.5, self.bounds.centre
+        low, high = ndtr((-most - distance) / sd), ndtr((most - distance) / sd)
+        size = distance + sd * ndtri(low + (high - low) * self.rng.random(len(mean)))
+        self.centre = np.where(mean < 0, -1, 1) * size.clip(-most, most)
 
     def _update_tails(self) -> None:
         """Draw nu with the weights integrated out, and then the weights.
@@ -136,16 +137,16 @@ class _State:
 
         def log_density(log_excess: FloatArray) -> FloatArray:
             nu = 1 + np.exp(log_excess)
-            log_scale = line - _RIDGE / nu
-            constant = gammaln((nu + 1) / 2) - gammaln(nu / 2) - np.log(nu) / 2 - log_scale
-            tails = np.log1p(squares / (nu * np.exp(2 * log_scale))[:, np.newaxis]).sum(axis=1)
+            log_scale, power = line - _RIDGE / nu, (nu + 1) / 2
+            constant = gammaln(power) - gammaln(nu / 2) - np.log(nu) / 2 - log_scale
+            tails = np.log1p(squares / (nu * np.exp(2 * log_scale))[..., np.newaxis]).sum(axis=-1)
             log_prior = np.interp(log_excess, grid, prior, left=-np.inf, right=-np.inf) + log_scale
-            fit = log_prior + self.shape[1] * constant - (nu + 1) / 2 * tails
+            fit = log_prior + self.shape[1] * constant - power * tails
             return np.where(log_scale < most, fit, -np.inf)
 
         self.log_excess = self._metropolis(self.log_excess, log_density)
-        self.log_scale = line - _RIDGE / (1 + np.exp(self.log_excess))
         nu = 1 + np.exp(self.log_excess)[:, np.newaxis]
+        self.log_scale = line - _RIDGE / nu[:, 0]
         distance = squares / np.exp(2 * self.log_scale)[:, np.newaxis]
         self.weight = self.rng.standard_gamma((nu + 1) / 2, self.shape) * 2 / (nu + distance)
 
@@ -153,10 +154,13 @@ class _State:
         self, value: FloatArray, log_density: Callable[[FloatArray], FloatArray]
     ) -> FloatArray:
         """A random walk that tries steps from narrow to wide, and so needs no tuning."""
-        height = log_density(value)
+        height = None
         for step in self.steps:
             proposed = value + step * self.rng.standard_normal(len(value))
-            reached = log_density(proposed)
+            if height is None:  # on arrays this small, one call for both takes no longer
+                height, reached = log_density(np.array([value, proposed]))
+            else:
+                reached = log_density(proposed)
             accept = reached > height - self.rng.standard_exponential(len(value))
             value, height = np.where(accept, proposed, value), np.where(accept, reached, height)
         return value
