@@ -1,28 +1,27 @@
 """Finds the headers of a grid."""
 
 import re
-from itertools import pairwise, takewhile
+from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 
 from compstat.core.display.text import quoted
 from compstat.core.errors import InputError, Note
-from compstat.core.validation import AnyArray, BoolArray
+from compstat.core.validation import BoolArray
 from compstat.io import vocabulary as words
-from compstat.io.cells import repairs
-from compstat.io.cells.markup import SPANNED, clean_names, emphasis_of, is_citation, plain
+from compstat.io.cells import blocks, repairs
+from compstat.io.cells.markup import CITED, SPANNED, clean_names, emphasis_of, is_citation, plain
 from compstat.io.cells.parse import Kind, parse_cell
-from compstat.io.cells.table import Column, Grid, Table
+from compstat.io.cells.several import with_several_scores_split
+from compstat.io.cells.table import Column, Grid, Table, score_columns
 from compstat.metrics.info import is_metric
 
 _MOST_TITLE_ROWS = 100
-_MOST_HEADER_ROWS = 4
+_MOST_HEADER_ROWS = 4  # unless a rule shows that there are more
 _FILLER = re.compile(r"[(\[](?:%|\w{1,3}|[↑↓])[)\]]|%|m?s|[↑↓]|[-–—=_.…⋮ ]+")
+_ASIDE = re.compile(r"(?:[(\[][^()\[\]]*[)\]]|[%↑↓ ])+")
 _YEAR = re.compile(r"[(\[](?:19|20)\d\d[a-z]?[)\]]")
-_NOTE = re.compile(
-    r"[#*†‡(]|//|\S+( \S+){3}|.*(?:: |:$|\.$)|(?:notes?|source|page|generated|exported|end)\b",
-    re.IGNORECASE,
-)
 
 
 def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
@@ -31,11 +30,13 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
     Unless it ``is_printed``, the table has one header row and nothing but rows below it.
     """
     titles, head, body = _parted(grid, is_printed=is_printed)
-    body, corner = _without_repeated_headers(body, head)
+    body, corner = blocks.without_repeated_headers(body, head)
     sections, skipped = list[str](), list[str]()
     if is_printed:
-        body = repairs.with_spread_rows_joined(body)
-        body, sections, skipped = _take_out_sections(body, corner or "".join(titles[-1:]))
+        head, heading = blocks.without_first_heading(head, body)
+        body = repairs.with_second_lines_joined(repairs.with_stacked_rows_parted(body))
+        first = heading or corner or "".join(titles[-1:])
+        body, sections, skipped = blocks.take_out_sections(body, first)
         head, body = repairs.with_split_cells_joined(head, body)
     if not len(body):
         raise InputError("The table has a header but no rows.")
@@ -45,6 +46,7 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
     columns = [repairs.with_bases_named(column) for column in columns]
     table = Table(columns, body.rows, grid.row_word, origin=grid.origin, corners=corners)
     table.title, table.lead_in = grid.title or " ".join(titles), grid.lead_in
+    table.footer = grid.footer or " ".join(text for text in skipped if text not in sections)
     table.semicolons, table.notes = grid.semicolons, list(grid.notes)
     if left_out := [text[:60] for text in (*titles, *skipped)]:
         message = f"Lines read as titles or notes, not as scores: {quoted(left_out, limit=4)}."
@@ -53,9 +55,9 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
         stub = repairs.with_centred_names_raised(repairs.without_ditto_marks(table.columns[0]))
         table.columns[0] = repairs.with_wrapped_names_joined(stub)
         table.columns = list(map(repairs.with_counts_read, table.columns))
-        table = repairs.with_ticks_named(repairs.with_panels_parted(table))
-        table = repairs.with_several_scores_split(table)
-    return repairs.unfolded(table)
+        table = repairs.with_ticks_named(blocks.with_panels_parted(table))
+        table = with_several_scores_split(table)
+    return repairs.with_twins_named(blocks.unfolded(table))
 
 
 def _parted(grid: Grid, *, is_printed: bool) -> tuple[list[str], Grid, Grid]:
@@ -147,22 +149,19 @@ def _without_fillers(grid: Grid) -> Grid:
         return grid
     is_filler = ~(grid.kinds == Kind.NUMBER).any(axis=1) & (grid.kinds[:, 0] != Kind.TEXT)
     for row in np.flatnonzero(is_filler).tolist():
-        is_filler[row] = row > 0 and all(map(_FILLER.fullmatch, grid.texts(row)))
+        texts = grid.texts(row)
+        names_metrics = any(is_metric(t.strip("()[]")) or re.search("[↑↓]", t) for t in texts)
+        is_filler[row] = row > 0 and all(map(_FILLER.fullmatch, texts)) and not names_metrics
     return grid.take(~is_filler) if is_filler.any() else grid
-
-
-def _score_columns(kinds: AnyArray) -> BoolArray:
-    numbers, texts = ((kinds[-500:] == kind).sum(axis=0) for kind in (Kind.NUMBER, Kind.TEXT))
-    return np.asarray((numbers > 0) & (numbers >= texts))
 
 
 def _header_depth(grid: Grid, marked: int | None) -> int:
     has_numbers = (grid.kinds[1:] == Kind.NUMBER).any(axis=1)
-    scores = _score_columns(grid.kinds[1:][has_numbers])
+    scores = score_columns(grid.kinds[1:][has_numbers])
     if not marked:
         _refuse_missing_header(grid, scores)
     depth = 1
-    while depth < min(len(grid) - 1, _MOST_HEADER_ROWS):
+    while depth < min(len(grid) - 1, max(_MOST_HEADER_ROWS, marked or 0)):
         if not _continues_header(grid, depth, scores, is_marked=depth < (marked or 0)):
             break
         depth += 1
@@ -193,9 +192,12 @@ def _refuse_missing_header(grid: Grid, scores: BoolArray) -> None:
 def _continues_header(grid: Grid, row: int, scores: BoolArray, *, is_marked: bool) -> bool:
     kinds, above = grid.kinds[row], grid.cells[row - 1, scores]
     is_grouped = len({plain(text) for text in above} - {""}) < len(above)
+    is_spanned = SPANNED in "".join(above)
+    if is_spanned and _tells_columns_apart(grid, row, scores):
+        return True
     if not is_marked and _describes_columns(grid, row, scores):
         return is_grouped and _tells_columns_apart(grid, row, scores)
-    if _has_fractions(grid, row, scores) and not (is_marked and SPANNED in "".join(above)):
+    if _has_fractions(grid, row, scores) and not (is_marked and is_spanned):
         return False
     if (kinds[1:][scores[1:]] == Kind.BLANK).all() and kinds[0] != Kind.NUMBER:
         # pandas writes the names of the index on a line of their own.
@@ -207,20 +209,21 @@ def _continues_header(grid: Grid, row: int, scores: BoolArray, *, is_marked: boo
     if (kinds[scores] == Kind.NUMBER).any():
         corner = plain(grid.cells[row, 0])
         names_nothing = corner in ("", plain(grid.cells[row - 1, 0])) or words.role_of(corner)
-        is_needed = is_marked and SPANNED in "".join(above)
+        is_needed = is_spanned and (is_marked or _has_fractions(grid, len(grid) - 1, scores))
         return is_grouped and bool(names_nothing or is_needed) and not scores[0]
     if len(grid.texts(row)) == 1 and kinds[0] != Kind.BLANK:
         return False  # the heading of a section
     is_nameless = Kind.BLANK in (kinds[0], grid.kinds[row - 1, 0])
     is_words = (kinds[scores] == Kind.TEXT).sum() >= (kinds[scores] == Kind.MISSING).sum()
-    is_full = len(grid.texts(row)) > 2 and not _names_return(grid, row, scores)
+    is_corner = grid.header_rows is not None and words.role_of(plain(grid.cells[row, 0]))
+    is_full = (len(grid.texts(row)) > 2 or is_corner) and not _names_return(grid, row, scores)
     return is_marked or bool(is_words and (is_grouped or is_nameless or is_full))
 
 
 def _describes_columns(grid: Grid, row: int, scores: BoolArray) -> bool:
     """Whether a row such as "Optimizer" or "# Params" stands under the header of the row names."""
     has_header = (grid.kinds[:row] == Kind.TEXT).any(axis=0)
-    names = map(plain, grid.cells[row, has_header & ~scores])
+    names = map(plain, grid.cells[row, has_header & ~np.logical_or.accumulate(scores)])
     return any(
         words.is_setting(n) or words.is_description(n) or words.is_base_model(n) for n in names
     )
@@ -246,8 +249,9 @@ def _columns(head: Grid, body: Grid) -> tuple[list[Column], tuple[str, ...]]:
     """The columns under their headers, and the text in the corner of each level."""
     levels = [clean_names(list(row)) for row in head.cells]
     is_stub = _numbered_stubs(head, body)
-    scores = _score_columns(body.kinds) & ~is_stub
-    levels = _without_citations(levels, scores)
+    scores = score_columns(body.kinds) & ~is_stub
+    for at in range(1, len(levels)):
+        _join_second_line(levels, at, head, scores)
     for at in range(len(levels) - 1):
         if not any(SPANNED in cell for cell in head.cells[at]):
             _spread_group_names(levels, at, scores)
@@ -262,10 +266,7 @@ def _columns(head: Grid, body: Grid) -> tuple[list[Column], tuple[str, ...]]:
         if titles_levels and at < first and names[-1] in ("", corners[-1]):
             names = ("",)
         elif not scores[at]:
-            printed = [name for name in names if re.search(r"[^-–/ ]", name)]
-            if len(printed) > 1 and levels[-1][first] and not words.corner_role(printed[-1]):
-                printed.sort(key=lambda name: words.corner_role(name) is not None)
-            names = tuple(printed[-1:]) or ("",)
+            names = (_name_of_stub(names, is_in_header=bool(levels[-1][first])),)
         header = tuple("" if name.startswith("Unnamed: ") else name for name in names)
         columns.append(Column(header, body.cells[:, at], int(body.columns[at])))
         columns[-1].is_stub, columns[-1].known_kinds = bool(is_stub[at]), body.kinds[:, at]
@@ -273,12 +274,24 @@ def _columns(head: Grid, body: Grid) -> tuple[list[Column], tuple[str, ...]]:
     return columns, tuple("" if corner in taken else corner for corner in corners)
 
 
+def _name_of_stub(lines: tuple[str, ...], *, is_in_header: bool) -> str:
+    """The line over a column of names that is about them; the others title the header's levels."""
+    printed = [name for name in dict.fromkeys(lines) if re.search(r"[^-–/ ]", name)]
+    whole = " ".join(printed)
+    if len(printed) == 2 and not words.role_of(printed[0]) and words.is_setting(whole):
+        return whole  # as "Pretraining" over "data"
+    if len(printed) > 1 and is_in_header and not words.corner_role(printed[-1]):
+        printed.sort(key=lambda name: words.corner_role(name) is not None)
+    return "".join(printed[-1:])
+
+
 def _numbered_stubs(head: Grid, body: Grid) -> BoolArray:
     """The leading columns whose numbers name rows, as the form of the table shows."""
     is_stub = np.zeros(len(body.columns), dtype=bool)
     last = [plain(text) for text in head.cells[-1]]
     named = len(list(takewhile(bool, last)))
-    if len(head) > 1 and 0 < named < len(last) and not any(last[named:]):
+    are_headed = named > 2 and head.kinds[:-1, 1 : named - 1].any()
+    if len(head) > 1 and 0 < named < len(last) and not any(last[named:]) and not are_headed:
         is_stub[:named] = True  # pandas writes the names of the index on a line of their own
     for at, name in enumerate(last[:3]):
         is_stub[at] |= len(head) > 1 and words.has_role(name, "metric")
@@ -288,7 +301,7 @@ def _numbered_stubs(head: Grid, body: Grid) -> BoolArray:
     )
     texts = {plain(text) for text in body.cells[:500, 0][body.kinds[:500, 0] == Kind.TEXT]}
     is_stub[0] |= sum(not words.summary_kind(text) for text in texts) > 2
-    return np.asarray(is_stub & _score_columns(body.kinds))
+    return np.asarray(is_stub & score_columns(body.kinds))
 
 
 def _spread_group_names(levels: list[list[str]], at: int, scores: BoolArray) -> None:
@@ -307,87 +320,45 @@ def _spread_group_names(levels: list[list[str]], at: int, scores: BoolArray) -> 
             level[column] = level[column - 1] if below[column] else ""
 
 
-def _without_citations(levels: list[list[str]], scores: BoolArray) -> list[list[str]]:
-    """Empty a row of "(2023)" or "[12]" under the names. Its "(ours)" joins the name above."""
-    for above, level in pairwise(levels):
-        names = [name for name, is_score in zip(level, scores, strict=True) if is_score and name]
-        others = [name for name in names if name.lower() != "(ours)"]
-        cited = (_YEAR.fullmatch(n) or (n[0] in "([" and is_citation(n)) for n in others)
-        # They may be all that tells two columns apart.
-        is_idle = len(set(zip(above, level, strict=True))) == len(set(above))
-        if names and is_idle and all(cited):
-            for at in np.flatnonzero(scores):
-                if level[at].lower() == "(ours)":
-                    above[at] += f" {level[at]}"
-                level[at] = ""
-    return levels
+def _join_second_line(levels: list[list[str]], at: int, head: Grid, scores: BoolArray) -> None:
+    """Empty a level that only finishes the names above it, or cites or describes them."""
+    above, level = levels[at - 1], levels[at]
+    places = [column for column in np.flatnonzero(scores).tolist() if level[column]]
+    below = Counter(upper for upper, _ in {(above[column], level[column]) for column in places})
+    for column in places:
+        is_cited = CITED in head.cells[at, column] or _is_citation(level[column])
+        if is_cited and above[column] and below[above[column]] == 1:
+            level[column] = ""
+    places = [column for column in places if level[column]]
+    uppers, names = ([line[column] for column in places] for line in (above, level))
+    are_distinct = len(set(names)) == len(names)
+    has_spans = any(SPANNED in head.cells[at - 1, column] for column in places)
+    is_idle = all(count == 1 for upper, count in below.items() if upper)
+    if not (is_idle or (are_distinct and not has_spans)) or ("" in uppers and not are_distinct):
+        return  # the names above are those of groups
+    are_metrics = words.share(is_metric, (name.strip("()[]") for name in names)) > 0.5
+    if are_metrics and words.share(is_metric, uppers) <= 0.5:
+        level[:] = [re.sub(r"^\(([^()]*)\)$", r"\1", name) for name in level]
+    elif all(map(_ASIDE.fullmatch, names)) or (
+        head.origin.endswith(("LaTeX table", "PDF"))
+        and (are_distinct or are_metrics)
+        and not has_spans
+        and _may_be_wrapped(uppers, names)
+    ):
+        for column in places:
+            above[column], level[column] = f"{above[column]} {level[column]}".strip(), ""
 
 
-def _without_repeated_headers(body: Grid, head: Grid) -> tuple[Grid, str]:
-    """A header that returns with another corner leaves that as the heading of a section.
-
-    The corner of the first header, which is then the first heading, is returned too.
-    """
-    keep, first_heading = np.ones(len(body), dtype=bool), ""
-    for cells, kinds in zip(head.cells, head.kinds, strict=True):
-        wanted = [plain(text).casefold() for text in cells[1:]]
-        for row in np.flatnonzero((body.kinds[:, 1:] == kinds[1:]).all(axis=1)):
-            if any(wanted) and [plain(text).casefold() for text in body.cells[row, 1:]] == wanted:
-                corner, other = plain(cells[0]), plain(body.cells[row, 0])
-                if (
-                    Kind.TEXT in kinds[1:]
-                    and corner
-                    and other.casefold() not in ("", corner.casefold())
-                ):
-                    body.cells[row, 1:], body.kinds[row, 1:], body.widths[row] = "", Kind.BLANK, 1
-                    first_heading = corner
-                else:
-                    keep[row] &= Kind.TEXT not in kinds[1:] and body.cells[row, 0] != cells[0]
-    return (body if keep.all() else body.take(keep)), first_heading
+def _is_citation(name: str) -> bool:
+    return bool(_YEAR.fullmatch(name)) or (name[0] in "([" and is_citation(name))
 
 
-def _take_out_sections(body: Grid, title: str) -> tuple[Grid, list[str], list[str]]:
-    """Remove rows without scores that head a section or are notes.
-
-    A name followed by empty cells stays, as a row of missing scores, unless there is a sign that
-    it is a heading: it spans, is emphasised, reads like a sentence, or names repeat under it.
-    """
-    filled = body.kinds != Kind.BLANK
-    scores = _score_columns(body.kinds[(body.kinds == Kind.NUMBER).any(axis=1)])
-    may_be_lone = ~(body.kinds == Kind.NUMBER).any(axis=1)
-    if body.header_rows is not None and len(body.columns) > 1:
-        may_be_lone |= [SPANNED in cell for cell in body.cells[:, 1]]
-    lone = [row for row in np.flatnonzero(may_be_lone).tolist() if _is_lone_text(body, row, scores)]
-    if not lone or not filled.any():
-        return body, [], []
-    is_row = np.ones(len(body), dtype=bool)
-    is_row[lone] = False
-    names = [tuple(cells) for cells in body.cells[is_row][:2000, ~scores]]
-    names_repeat = len(set(names)) < len(names)
-    last = int(np.flatnonzero(is_row)[-1]) if is_row.any() else -1
-    headings = [r for r in lone if (names_repeat and r < last) or _is_heading(body, r, r > last)]
-    is_row[lone] = True
-    is_row[headings] = False
-    texts = {row: " ".join(body.texts(row)) for row in headings}
-    sections, current = [], title
-    if any(row < last for row in headings):
-        for row in range(len(body)):
-            current = texts.get(row, current)
-            if is_row[row]:
-                sections.append(current)
-    return body.take(is_row), sections, list(texts.values())
+def _may_be_wrapped(uppers: list[str], names: list[str]) -> bool:
+    """Whether two lines may be one name a column, unlike datasets over their settings."""
+    tests = (words.is_known_dataset, words.is_condition, words.is_part_of_data, _lists_several)
+    has_meaning = any(words.share(test, line) > 0.5 for test in tests for line in (uppers, names))
+    return not has_meaning and len(set(filter(None, uppers))) > 1
 
 
-def _is_lone_text(body: Grid, row: int, scores: BoolArray) -> bool:
-    texts = body.texts(row)
-    is_cut = body.widths[row] < len(body.columns) and bool(_NOTE.match(texts[0]))
-    starts_row = body.kinds[row, 0] != Kind.BLANK or Kind.MISSING not in body.kinds[row, scores]
-    return (len(texts) == 1 and starts_row) or is_cut or texts[0].startswith("# ")
-
-
-def _is_heading(body: Grid, row: int, is_trailing: bool) -> bool:
-    cells = "".join(body.cells[row])
-    text = body.texts(row)[0]
-    is_set_off = is_trailing and row > 0 and body.rows[row] - body.rows[row - 1] > 1
-    is_marked = SPANNED in cells or emphasis_of(cells) is not None or body.widths[row] == 1
-    return bool(is_marked or is_set_off or _NOTE.match(text) or not re.search(r"\w", text))
+def _lists_several(name: str) -> bool:
+    return "/" in name

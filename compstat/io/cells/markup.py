@@ -1,7 +1,7 @@
 """The text and type styles in LaTeX and inline markup.
 
 Emphasis is a private-use character somewhere in the text. Subscripts and superscripts are written
-``_{...}`` and ``^{...}``.
+``_{...}`` and ``^{...}``, and a break within a cell is `NEW_LINE`.
 
 Line breaks are kept, so that every row still knows its line. No other file is ever opened.
 """
@@ -23,12 +23,15 @@ from compstat.io.limits import (
 BOLD, UNDERLINE, ITALIC = "\ue000", "\ue001", "\ue002"
 SPANNED = "\ue003"  # a copy of the cell to the left, which spans this column too
 FOOTNOTE = "\ue004"  # the script after it points to a note under the table
+CITED = "\ue005"  # the cell is only a citation, and its text is the key
+NEW_LINE = "\u2028"  # white space like any other, but to the code that looks for it
 EMPHASIS = {BOLD: "bold", UNDERLINE: "underline", ITALIC: "italic"}
 
-_INVISIBLE = re.compile("[\ue000-\ue004\u200b\u2060\ufeff\u00ad\x00]")
+_INVISIBLE = re.compile("[\ue000-\ue005\u200b\u2060\ufeff\u00ad\x00]")
 _GUARD = re.compile("^'(?=[=+@-])")  # keeps a spreadsheet from running a name
 _TYPED_BOLD = re.compile(r"^(?:\*\*([^*]+)\*\*|\\textbf\{([^{}]+)\}|<b>([^<]+)</b>(?:&nbsp;)?)$")
 _SCRIPT = re.compile(r" ?\^\{([^{}]*)\}|_\{([^{}]*)\}")
+_RAISED_WORD = re.compile(r"(?!st$|nd$|rd$|th$)[^\W\d]\w")  # as the "test" of "AP test"
 _FOOTNOTE = re.compile(FOOTNOTE + r"\^\{[\w, ]*\}")
 _AUTHORS = r"[^()\[\]]{0,80}(?:et al\b|[A-Za-z.],? (?:19|20)\d\d[a-z]?\b|['’]\d\d\b)[^()\[\]]{0,80}"
 _CITATION = re.compile(
@@ -71,7 +74,9 @@ def _unmarked(text: str) -> str:
 
 
 def _inline_script(match: re.Match[str]) -> str:
-    return match[1] if match[1] is not None else f"_{match[2]}"
+    if match[1] is None:
+        return f"_{match[2]}"
+    return f" {match[1]}" if _RAISED_WORD.match(match[1]) else match[1]
 
 
 _COMMENT = re.compile(r"\\[^a-zA-Z]|\\(?:url|href)\{[^{}\n]*\}|%[^\n]*")
@@ -206,29 +211,25 @@ _NO_ARGUMENT = """text textrm textsf texttt textsc textup textnormal textmd math
     mdseries upshape selectfont protect relax xspace strut hfill hfil left right
     big Big displaystyle textstyle noindent footnotemark makebox rlap llap clap
     mathrlap smash hl boxed url nolinkurl gls acs ac acrshort unboldmath par
-    nobreak allowbreak ignorespaces unskip leavevmode bigstrut"""
+    nobreak allowbreak ignorespaces unskip leavevmode numprint pgfmathprintnumber"""
 _ONE_ARGUMENT = """color textcolor cellcolor rowcolor colorbox phantom hphantom vphantom hspace
     vspace label footnote tablefootnote
     rotatebox scalebox raisebox parbox href hyperlink
     adjustbox fontseries rowstyle cite citep citet citealp citealt citeauthor
     citeyear citeyearpar citenum citeyearNP
     parencite textcite autocite ref nocite shortcite newcite footcite
-    SetCell SetRow noalign end sisetup index"""
+    SetCell SetRow noalign end sisetup index nprounddigits tikzmark mathversion
+    Block multirowcell multirowthead includegraphics"""
 # How many arguments hold no text. Whatever follows them is read as usual.
 _SKIPPED = {
-    **dict.fromkeys(
-        _NO_ARGUMENT.split(),
-        0,
-    ),
-    **dict.fromkeys(
-        _ONE_ARGUMENT.split(),
-        1,
-    ),
+    **dict.fromkeys(_NO_ARGUMENT.split(), 0),
+    **dict.fromkeys(_ONE_ARGUMENT.split(), 1),
     **dict.fromkeys(["resizebox", "rule", "fontsize", "setlength", "fcolorbox", "multirow"], 2),
 }
 _SYMBOLS = {
     **{sign: sign for sign in "&%#_${}"},
-    **dict.fromkeys([" ", "\n", ",", ";", ":", "\\", "quad", "qquad", "newline", "linebreak"], " "),
+    **dict.fromkeys([" ", "\n", ",", ";", ":", "quad", "qquad"], " "),
+    **dict.fromkeys(["\\", "newline", "linebreak"], NEW_LINE),
     **dict.fromkeys(["!", "/", "-", "@"], ""),
     **{"pm": "±", "textpm": "±", "percent": "%", "times": "×", "ast": "*", "star": "*"},
     **{"dag": "†", "dagger": "†", "ddag": "‡", "ddagger": "‡", "bullet": "•", "circ": "∘"},
@@ -237,11 +238,26 @@ _SYMBOLS = {
     **{"textquotedbl": '"', "textquotesingle": "'", "textasciigrave": "`", "textminus": "-"},
     **{"blacktriangle": "▲", "blacktriangledown": "▼", "triangledown": "▽", "vartriangle": "△"},
     **{"checkmark": "✓", "cmark": "✓", "xmark": "✗", "lbrack": "[", "rbrack": "]"},
+    **{"degree": "°", "textdegree": "°", "S": "§", "P": "¶"},
 }
+_DINGS = dict.fromkeys(["51", "52"], "✓") | dict.fromkeys(["53", "54", "55", "56"], "✗")
+_WITH_ONE_ARGUMENT = ("tabular", "array", "minipage", "turn", "rotate")  # environments
+_LENGTH = r"[-+]?[\d.]*\s*(?:(?<=[\d.\s])(?:pt|e[mx]|[cm]m|in)\b|\\\w+(?:width|skip|sep)\b)"
+_SKIP = re.compile(rf"\s*{_LENGTH}")
+# An argument that says how something looks: a length, an alignment or a colour.
+_LOOK = re.compile(
+    rf"{_LENGTH}|\|*[lcr]\|*|\*|\w+!\d+[\w!]*"
+    r"|(?i:(?:my|light|dark)?(?:red|green|blue|gr[ae]y|black|white|yellow|orange|cyan))"
+)
+# A macro that the file does not define often has a telling name.
+_BOLD_NAME = re.compile(r"(?i)\w*(?:bold\w*|bf)|best(?:res\w*|cell|score|val\w*)?")
+_GAIN_NAME = re.compile(r"(?i)\w*(?:up|down|gain|drop)|(?:inc|dec|imp)\w*")
+_SPACE_NAME = re.compile(r"(?i)\w*strut\w*|[tb]?space[tb]?")
 _SCRIPTS = {"textsuperscript": "^", "tnote": "^", "textsubscript": "_"}
 # Macros of two arguments, with what stands between them.
 _TWO_PARTS = {"diagbox": " \\ ", "backslashbox": " \\ ", "slashbox": " \\ ", "SI": " ", "qty": " "}
 _LIGATURES = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "}": ""}
+_OPTION_AND_GROUP = re.compile(r"\[[^\]]{0,100}\]\{")
 _ACCENTS = set("`'^\"~=.uvHcdbkr")
 _CITE = re.compile(r"\\cite[tp]?\{([^{}]+)\}")
 _AROUND_A_NUMBER = re.compile(r"\\([a-zA-Z]+)\{\$?[-+]?\d*\.\d")
@@ -258,10 +274,10 @@ def latex_to_text(source: str) -> str:
     except InputError:
         return source.strip()
     if not plain(text) and (cited := _CITE.search(source)):
-        return cited[1]  # the only name that the method has
+        return CITED + cited[1]  # it may be the only name that a method has
     bare = re.sub(f"{_UNKNOWN}[a-zA-Z]*{_UNKNOWN}", "", text)
     # Beside a number such a macro is styling; elsewhere it is likely a name, as in \ours.
-    is_number = re.fullmatch(r"-?\.?\d[^a-zA-Z]*", plain(bare))
+    is_number = re.fullmatch(r"-?\.?\d(?:[^a-zA-Z]|(?<=\d)[eE][-+]?\d)*", plain(bare))
     return (bare if is_number else text.replace(_UNKNOWN, "")).strip()
 
 
@@ -269,7 +285,8 @@ def undefined_styles(source: str) -> list[str]:
     """The unknown macros that stand around scores, where they may mean bold or underlined."""
     names = dict.fromkeys(_AROUND_A_NUMBER.findall(source))
     known = {*_EMPHASIS, *_SIZES, *_SKIPPED, *_SYMBOLS, "SI", "qty", "ensuremath", "textsubscript"}
-    return [f"\\{name}" for name in names if name not in known and not _unicode(f"\\{name}{{}}")]
+    unknown = [name for name in names if name not in known and not _BOLD_NAME.fullmatch(name)]
+    return [f"\\{name}" for name in unknown if not _unicode(f"\\{name}{{}}")]
 
 
 @dataclass
@@ -328,8 +345,13 @@ class _Converter:
             return self._argument() + _TWO_PARTS[name] + self._argument()
         if name == "begin":
             environment, at = argument_at(self.source, self.at)
-            self.at = _skip(self.source, at, int(environment in ("tabular", "array", "minipage")))
+            self.at = _skip(self.source, at, int(environment in _WITH_ONE_ARGUMENT))
             return ""
+        if name == "ding":
+            return _DINGS.get(self._argument(), "*")
+        if name in ("hskip", "kern") and (length := _SKIP.match(self.source, self.at)):
+            self.at = length.end()
+            return " "
         if name in _SKIPPED:
             self.at = _skip(self.source, self.at, _SKIPPED[name])
             return ""
@@ -339,16 +361,38 @@ class _Converter:
         return _unicode(f"\\{name}{{}}") or self._unknown_macro(name)
 
     def _unknown_macro(self, name: str) -> str:
+        """Its arguments that are text; or else its name, which may be a model's."""
+        if _SPACE_NAME.fullmatch(name):
+            self.at = option_at(self.source, self.at)[1]
+            return ""
+        if _OPTION_AND_GROUP.match(self.source, self.at):
+            self.at = option_at(self.source, self.at)[1]
         arguments = []
         while self.source.startswith("{", self.at):
-            arguments.append(self._argument())
-        ends_in_digit = arguments and arguments[-1][-1:].isdigit()
-        if ends_in_digit and re.match(r" *\.?\d", self.source[self.at :]):
-            raise InputError("Either number may be the score.")  # as in \shade{45}11.5
+            argument, self.at = argument_at(self.source, self.at)
+            arguments.append(argument)
+        after = self.source[self.at :].strip()
+        texts = [self._inner(argument) for argument in _without_looks(arguments, after)]
+        if texts and texts[-1][-1:].isdigit() and re.match(r"\.?\d", after):
+            raise InputError("Either number may be the score.")  # as in \shade{0.4}11.5
         text = ""
-        for argument in filter(None, arguments):
-            text += _set_off(self.text + text, argument)
-        return text if text or not name.isalpha() else _UNKNOWN + name + _UNKNOWN
+        for part in filter(None, texts):
+            is_gain = _GAIN_NAME.fullmatch(name) and plain(self.text + text)[-1:].isdigit()
+            text += f" (Δ{part})" if is_gain else _set_off(self.text + text, part)
+        if _BOLD_NAME.fullmatch(name) and re.match(r"[-$ ]*\.?\d", text or after):
+            return BOLD + text
+        return text if any(arguments) or not name.isalpha() else _UNKNOWN + name + _UNKNOWN
+
+
+def _without_looks(arguments: list[str], after: str) -> list[str]:
+    r"""The arguments that are printed: not the first of \mc{2}{c}{Cora} or \shade{45}{11.5}."""
+    last = arguments[-1] if len(arguments) > 1 else after
+    # A score has as many decimals as its spread, so a whole number before a fraction is none.
+    counts_something = re.match(r"[a-zA-Z#*|]|\\text[bis]|\d*\.\d", last) is not None
+    if arguments and arguments[0].isdecimal() and counts_something:
+        arguments = arguments[1:]
+    kept = [argument for argument in arguments if not _LOOK.fullmatch(argument)]
+    return kept if kept or after else arguments[-1:]
 
 
 def _skip(source: str, at: int, arguments: int) -> int:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from compstat.core.errors import InputError
 from compstat.core.validation import AnyArray, BoolArray, FloatArray
-from compstat.io.cells.markup import BOLD, emphasis_of, latex_to_text, plain
+from compstat.io.cells.markup import BOLD, NEW_LINE, emphasis_of, latex_to_text, plain
 
 
 class Kind(IntEnum):
@@ -44,7 +44,12 @@ _UNSIGNED = (
     r"|[1-9]\d{0,2}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+|\.)?|[.,]\d+)"
     r"(?:[eE][+-]?\d{1,3})?"
 )
-_MARKS = r"*†‡§¶•◦∘○●▲▼△▽↑↓⇑⇓✓✗★☆⋆♦◊⊕⊖≈⭐✅✔❌🏆🔥🥇🥈🥉\ufe0f"
+_MARKS = (
+    r"*†‡§¶•◦∘⋆⊕⊖≈"
+    # Arrows, shapes and emoji:
+    r"\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff\ufe0f"
+)
+_UNITS = r"[mµμun]s|sec|min|dB|[kKMG]B|[cm]m|px|fps|FPS|[a-z]+/s|[MGT](?i:flop|mac)s?|[shmkKMBGTx]"
 _START = re.compile(rf"([{_MARKS}~ ]*|\^\{{[^{{}}\d]*\}} ?)([+-]? ?{_UNSIGNED}) ?%?", re.ASCII)
 _TAIL = re.compile(
     rf" ?(?:(?:[_^]\{{ ?)?[(\[]? ?± ?(?P<spread>{_UNSIGNED}) ?%? ?[)\]]? ?\}}?"
@@ -53,25 +58,35 @@ _TAIL = re.compile(
     r"|[_^]\{(?P<script>[^{}\d]*)\}"
     r"|[(\[](?P<sign>[^()\[\]\d]{1,3})[)\]]"
     # An interval, or a gain over a baseline, stays in the cell's text only.
-    rf"|[(\[][^()\[\]]*[)\]]|[_^]\{{[^{{}}]*\}}|(?:[↑↓] ?[+-]?|(?<= )\+){_UNSIGNED} ?%?"
-    r"|(?P<unit>ms|sec|min|dB|[kKMG]B|[shkKMBGTx×])\b"
-    rf"|(?P<marks>[{_MARKS}]+|[+=~-](?! ?[\d.,])|(?<= )[a-gv]{{1,7}}\b)|%)",
+    rf"|[(\[][^()\[\]]*[)\]]|[_^]\{{[^{{}}]*\}}|(?:[↑↓▲▼△▽] ?[+-]?|\+){_UNSIGNED} ?%?"
+    r"|± ?(?:nan|NaN|-(?!\d))"  # the spread of a single run
+    rf"|(?P<unit>(?:{_UNITS})\b|[°×])"
+    rf"|(?P<marks>[{_MARKS}?!]+|[+=~-](?! ?[\d.,])|(?<= )[a-gv]{{1,7}}\b)|%|pp\b)",
     re.ASCII,
 )
 _SPACED_EXPONENT = re.compile(r"(?<=\d) ?([eE]) ?([+-]) ?(?=\d)")
 _POWER_OF_TEN = re.compile(r" ?[×x·⋅*] ?10\^\{?([+-]?\d{1,3})\}?", re.ASCII)
+_BARE_POWER = re.compile(r"^10\^\{(-\d{1,3})\}")
+# How Python prints a number of NumPy's or PyTorch's.
+_PRINTED_SCALAR = re.compile(
+    rf"(?:np\.float\d+|tensor|array)\(\[?({_BARE_NUMBER})\]?(?:, \w+=.*)?\)"
+)
+# With the most scores that each may part: a longer list holds settings, or a curve.
+_BETWEEN_SCORES = {"/": 20, NEW_LINE: 20, "|": 20, ";": 3, ", ": 3}
+_UNDERSCORED_SPREAD = re.compile(r"^(\d*\.\d+)_(\d*\.\d+)$")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _LOWERED = re.compile("[₀₁₂₃₄₅₆₇₈₉]+")
 _LEVELLED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉", "0123456789-0123456789")
 _SPELLINGS = str.maketrans(
     dict.fromkeys("−–—‐‑‒﹣－", "-")
-    | dict(zip("０１２３４５６７８９．％（）∗’∓", "0123456789.%()*'±", strict=True))
+    | dict(zip("０１２３４５６７８９．％（）∗’∓＋", "0123456789.%()*'±+", strict=True))
     | {"$": None}
 )
 _NO_SCORE = re.compile(
-    r"[-?./×✗*†‡ ]*|n\.? ?/?[ad]\.?|-?nan|<na>|null|none|nil|missing|#[a-z/0]+[!?]?|oo[mtr]|dn[fc]"
-    r"|t\.?/?o\.?|tle|n/?r|time[d -]*out|out of (?:memory|time)|fail(?:ed|ure)?|crash(?:ed)?"
-    r"|diverged|[+-]?(?:inf(?:inity)?|∞)|> ?\d+ ?(?:h|hours?|d|days?)|tbd|nan ?(?:± ?nan|\(nan\))"
+    r"[-?./\\×✗*†‡ ]*|n\.? ?/?[ad]\.?|-?nan|<na>|null|none|nil|missing|#[a-z/0]+[!?]?|oo[mtr]"
+    r"|dn[fc]|t\.?/?o\.?|tle|n/?r|time[d -]*out|out of (?:memory|time)|fail(?:ed|ure)?"
+    r"|crash(?:ed)?|diverged|[+-]?(?:inf(?:inity)?|∞)|> ?\d+ ?(?:h|hours?|d|days?)|tbd"
+    r"|nan ?(?:± ?nan|\(nan\))"
 )
 
 
@@ -104,12 +119,14 @@ def kind_of(text: str) -> Kind:
 
 
 def scores_in(text: str) -> list[str]:
-    """The scores in "85.3 / 80.1" or "85.3 / -". Any other cell comes back whole, as one."""
-    if "/" not in text or not re.search("[.%]", text) or parse_cell(text):
-        return [text]
-    parts = [part.strip() for part in text.split("/")]
-    are_scores = all(parse_cell(part) or _NO_SCORE.fullmatch(_respell(part)) for part in parts)
-    return parts if are_scores and any(map(parse_cell, parts)) else [text]
+    """The scores in "85.3 / 80.1", "85.3, 80.1" or "85.3 / -". Any other cell comes back whole."""
+    for separator, most in _BETWEEN_SCORES.items():
+        if separator in text and re.search("[.%]", text) and not parse_cell(text):
+            parts = [part.strip() for part in text.split(separator, most - 1)]
+            others = [part for part in parts if not parse_cell(part)]
+            if others != parts and all(_NO_SCORE.fullmatch(_respell(part)) for part in others):
+                return parts
+    return [text]
 
 
 def parse_cell(text: str) -> Printed | None:
@@ -153,16 +170,20 @@ def _without_typed_markup(text: str) -> str:
     text = text.strip().removeprefix("'")
     if "\\" in text:
         return latex_to_text(re.sub(r"(?<!\\)%", r"\\%", text))
+    if scalar := _PRINTED_SCALAR.fullmatch(text):
+        return scalar[1]
     return re.sub(r"^\*\*([^*]+)\*\*", BOLD + r"\1", text)
 
 
 @lru_cache(maxsize=16)
 def _respell(text: str) -> str:
     text = plain(text).translate(_SPELLINGS).replace("+/-", "±").replace("+-", "±")
+    text = _UNDERSCORED_SPREAD.sub(r"\1_{\2}", text)
     if not text.isascii():
         text = _RAISED.sub(lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)
         text = _LOWERED.sub(lambda m: f"_{{{m[0].translate(_LEVELLED)}}}", text)
-    return _POWER_OF_TEN.sub(r"e\1", _SPACED_EXPONENT.sub(r"\1\2", text)).strip()
+    text = _POWER_OF_TEN.sub(r"e\1", _SPACED_EXPONENT.sub(r"\1\2", text))
+    return _BARE_POWER.sub(r"1e\1", text).strip()
 
 
 _NUMERIC_PARTS = ("number", "spread", "bracket", "superscript")

@@ -1,29 +1,29 @@
-"""Undoes what printing does to a table: cells cut in two or run together, and folded halves."""
+"""Undoes what printing does to a table: cells cut in two or run together, names left out."""
 
 import re
-import statistics
+from collections import Counter
 from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import takewhile
 
 import numpy as np
 
+from compstat.core.display.text import quoted
 from compstat.core.errors import Note
+from compstat.core.validation import AnyArray
 from compstat.io import vocabulary as words
-from compstat.io.cells.markup import SPANNED, clean_names, plain
-from compstat.io.cells.parse import Kind, parse_cell, scores_in
-from compstat.io.cells.table import Column, Grid, Table
-from compstat.metrics.info import is_metric, mentions_metric
+from compstat.io.cells.markup import CITED, NEW_LINE, SPANNED, plain
+from compstat.io.cells.parse import Kind, kinds_of, parse_cell, rough_value, scores_in
+from compstat.io.cells.table import MOST_PRINTED_ROWS, Column, Grid, Table, score_columns
+from compstat.metrics.info import mentions_metric
 
-_MOST_PRINTED_ROWS = 500
+_SIGNED = re.compile(r"[-+−–↑↓]")
+_BEATEN = re.compile(r"[-–—]+|all|\w{1,2}(?:, ?\w{1,2})*")  # the rivals that a score is ahead of
 _TICKS = set("✓✔√✅")
 _CROSSES = set("✗✘×x❌-–—")
-_UNNAMED_PART = re.compile(r"score \d$")
 _ROW_NUMBER = re.compile(r"[(#]?(?:\d{1,2}|[a-zA-Z]|[IVX]+)[).]?")
 _DITTO = {".", '"', "”", "″", "〃"}
 _COUNT_OF = re.compile(r"\d+ ?/ ?(\d+)")
 _ADDITION = re.compile(r"\+ ?[^\W\d]|w/ ")
-_SLASHED = re.compile(r"[\w@-]{1,30}(?: ?/ ?[\w@-]{1,30})+")
-_BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
 def with_split_cells_joined(head: Grid, body: Grid) -> tuple[Grid, Grid]:
@@ -33,6 +33,9 @@ def with_split_cells_joined(head: Grid, body: Grid) -> tuple[Grid, Grid]:
     for at in range(1, len(keep)):
         is_headless = all(SPANNED in text or not plain(text) for text in head.cells[:, at])
         has_numbers = body.kinds[:, left] == Kind.NUMBER
+        if is_headless and SPANNED in head.cells[-1, at] and _go_with(*body.cells.T[[left, at]]):
+            body.cells[:, at] = _bracketed(body.cells[:, at])
+            body.kinds[:, at] = kinds_of(body.cells[:, at])
         if is_headless and has_numbers.any() and _continue_scores(body, left, at):
             extra = body.cells[has_numbers, at]
             extra = np.array(
@@ -60,28 +63,93 @@ def _continue_scores(body: Grid, left: int, right: int) -> bool:
     return bool(body.kinds[:, right].any()) or body.origin.endswith("LaTeX table")
 
 
-def with_spread_rows_joined(body: Grid) -> Grid:
-    """Put "(0.3)" or "± 0.3" from a nameless row back beside the score above it."""
+def _go_with(scores: AnyArray, extras: AnyArray) -> bool:
+    """Whether bare numbers beside or under scores are their gains, spreads or ranks."""
+    pairs = [(a, plain(b)) for a, b in zip(scores, extras, strict=True) if SPANNED not in b]
+    pairs = [(a, b) for a, b in pairs if parse_cell(a) and parse_cell(b)]
+    if not pairs:
+        return False
+    values, others = np.abs([[rough_value(text) for text in pair] for pair in pairs]).T
+    are_gains = any(b[0] in "+↑" for _, b in pairs) and all(_SIGNED.match(b) for _, b in pairs)
+    are_ranks = all(b.isdecimal() for _, b in pairs) and (values % 1).any()
+    return bool(are_gains or are_ranks or (others < values / 2).all())
+
+
+def _bracketed(cells: AnyArray) -> AnyArray:
+    texts = [f"({plain(c)})" if SPANNED not in c and parse_cell(c) else c for c in cells]
+    return np.array(texts, dtype=object)
+
+
+def with_second_lines_joined(body: Grid) -> Grid:
+    """Put "(0.3)", "± 0.3" or "+1.2" from a nameless row back beside the score above it."""
     keep = np.ones(len(body), dtype=bool)
+    if body.header_rows is not None and len(body) <= MOST_PRINTED_ROWS:
+        _set_off_second_lines(body)
     has_no_scores = ~(body.kinds[1:] == Kind.NUMBER).any(axis=1)
     for row in np.flatnonzero(has_no_scores) + 1:
         above, cells = body.cells[row - 1], body.cells[row]
-        spreads = [
+        texts = [
             at
             for at in np.flatnonzero(body.kinds[row] == Kind.TEXT)
-            if plain(cells[at]) != plain(above[at])
+            if plain(cells[at]) != plain(above[at]) and CITED not in cells[at]
         ]
-        joined = [f"{above[at]} {plain(cells[at])}" for at in spreads]
-        are_set_off = all(re.match(r"[(±+]", plain(cells[at])) for at in spreads)
-        if spreads and keep[row - 1] and are_set_off and all(map(parse_cell, joined)):
-            above[spreads] = joined
+        joined = {at: f"{above[at]} {plain(cells[at])}" for at in texts}
+        are_set_off = all(re.match(r"[(\[±+^]", plain(cells[at])) for at in texts)
+        scores = [text for at, text in joined.items() if at or body.kinds[row - 1, 0] != Kind.TEXT]
+        is_citation = CITED in cells[0] and len(body.texts(row)) == 1
+        if keep[row - 1] and (
+            is_citation or (scores and are_set_off and all(map(parse_cell, scores)))
+        ):
+            above[texts] = list(joined.values())
             keep[row] = False
     return body if keep.all() else body.take(keep)
 
 
+def _set_off_second_lines(body: Grid) -> None:
+    """Mark what stands bare under scores: a row of gains, or spreads or rivals under every row."""
+    is_text = ~score_columns(body.kinds[::2])
+    stubs = len(list(takewhile(bool, is_text)))
+    nameless = np.flatnonzero((body.kinds[:, :stubs] == Kind.BLANK).all(axis=1) & (stubs > 0))
+    alternates = (
+        len(body) > 3 and len(body) % 2 == 0 and nameless.tolist() == list(range(1, len(body), 2))
+    )
+    scores, seconds = body.cells[::2, ~is_text].ravel(), body.cells[1::2, ~is_text].ravel()
+    are_rivals = alternates and all(_BEATEN.fullmatch(plain(cell) or "-") for cell in seconds)
+    for row in nameless[nameless > 0]:
+        cells = body.cells[row]
+        if are_rivals and any("." in score for score in scores):
+            cells[:] = [f"^{{>{text}}}" if text[:1].isalnum() else "" for text in map(plain, cells)]
+        elif (alternates and _go_with(scores, seconds)) or (
+            all(map(_SIGNED.match, body.texts(row))) and "+" in "".join(cells)
+        ):
+            cells[:] = _bracketed(cells)
+        body.kinds[row] = kinds_of(cells)
+
+
+def with_stacked_rows_parted(body: Grid) -> Grid:
+    """A row whose name and scores each have two lines is two rows."""
+    if body.header_rows is None or len(body) > MOST_PRINTED_ROWS:
+        return body
+    source, rows = [], []
+    for row, cells in enumerate(body.cells):
+        names = cells[0].split(NEW_LINE)
+        scores = cells[1:][body.kinds[row, 1:] == Kind.NUMBER]
+        counts = {len(scores_in(cell)) if NEW_LINE in cell else 1 for cell in scores}
+        n = len(names) if counts == {len(names)} else 1
+        lines = [
+            cell.split(NEW_LINE) if cell.count(NEW_LINE) == n - 1 else [cell] * n for cell in cells
+        ]
+        rows += zip(*lines, strict=True)
+        source += [row] * n
+    if len(source) == len(body):
+        return body
+    parted = np.array(rows, dtype=object)
+    return replace(body.take(np.array(source)), cells=parted, kinds=kinds_of(parted))
+
+
 def with_bases_named(column: Column) -> Column:
     """Where "+ Ours" stands under each of several methods, it is "ERM + Ours" and so on."""
-    if len(column.values) > _MOST_PRINTED_ROWS or column.holds_numbers:
+    if len(column.values) > MOST_PRINTED_ROWS or column.holds_numbers:
         return column
     base, joined = "", {}
     for row, name in enumerate(map(plain, column.values)):
@@ -98,7 +166,7 @@ def with_bases_named(column: Column) -> Column:
 
 def without_ditto_marks(column: Column) -> Column:
     """A mark that stands for the name above is as good as a blank."""
-    if Kind.TEXT not in column.kinds or len(column.values) > _MOST_PRINTED_ROWS:
+    if Kind.TEXT not in column.kinds or len(column.values) > MOST_PRINTED_ROWS:
         return column
     values = np.where([plain(text) in _DITTO for text in column.values], "", column.values)
     return replace(column, values=values, known_kinds=None)
@@ -128,7 +196,7 @@ def with_centred_names_raised(column: Column) -> Column:
 
 def with_wrapped_names_joined(column: Column) -> Column:
     """Where every block of rows starts with two names, the second continues the first."""
-    if len(column.values) > _MOST_PRINTED_ROWS:
+    if len(column.values) > MOST_PRINTED_ROWS:
         return column
     pattern = "".join("-" if kind == Kind.BLANK else "x" for kind in column.kinds)
     if column.holds_numbers or not re.fullmatch(r"(?:xx-+){2,}", pattern):
@@ -142,154 +210,9 @@ def with_wrapped_names_joined(column: Column) -> Column:
     return replace(column, values=values, known_kinds=None)
 
 
-def with_several_scores_split(table: Table) -> Table:
-    """A cell "85.3 / 80.1" is two scores, named by a header such as "Acc / F1" or the caption."""
-    if len(table) > _MOST_PRINTED_ROWS:
-        return table
-    counts = {_count_scores(column) for column in table.columns if Kind.NUMBER in column.kinds}
-    parts = [
-        part
-        for column in table.columns
-        for part in _split_column(column, table.caption, is_everywhere=len(counts) == 1)
-    ]
-    unnamed = [c for c in parts if c not in table.columns and _UNNAMED_PART.search(c.name)]
-    table = replace(table, columns=parts)
-    if unnamed:
-        message = (
-            f"The cells of {unnamed[0].address} hold several scores, and nothing names them, so "
-            f'they were numbered: "{unnamed[0].name}".'
-        )
-        advice = 'If they are metrics, name them in the header, as in "SQuAD (EM/F1)".'
-        table.notes.append(Note("unnamed-scores", "warning", message, advice))
-    stub = next((c for c in reversed(table.columns[:3]) if not c.holds_numbers), None)
-    scores = [column for column in table.columns if column.holds_numbers]
-    if stub is None or not any("/" in text for column in scores for text in column.values):
-        return table
-    rows = [_split_column(row) for row in table.rows_as_columns(stub, scores)]
-    if all(len(parts) == 1 for parts in rows) or any(column.panel for column in scores):
-        return table
-    source = np.repeat(np.arange(len(table)), [len(parts) for parts in rows])
-    lines = [part for parts in rows for part in parts]
-    values = dict(zip(scores, np.array([line.values for line in lines]).T, strict=True))
-    values[stub] = np.array([line.name for line in lines], dtype=object)
-    columns = [
-        replace(column, values=values.get(column, column.values[source]), known_kinds=None)
-        for column in table.columns
-    ]
-    return replace(table, columns=columns, rows=None if table.rows is None else table.rows[source])
-
-
-def _count_scores(line: Column) -> int:
-    """How many scores most of the cells hold."""
-    counts = [len(scores_in(text)) for text in line.values[line.kinds == Kind.NUMBER]]
-    return statistics.median_high(counts or [1])
-
-
-def _split_column(column: Column, title: str = "", *, is_everywhere: bool = False) -> list[Column]:
-    n = _count_scores(column)
-    if n == 1 or any(map(words.summary_kind, column.header)):
-        return [column]
-    cells = [
-        scores_in(text) if kind == Kind.NUMBER else [text] * n
-        for text, kind in zip(column.values, column.kinds, strict=True)
-    ]
-    # A cell with another count is left whole, and so is read as one score or as unreadable.
-    cells = [
-        parts if len(parts) == n else [text, *[""] * (n - 1)]
-        for parts, text in zip(cells, column.values, strict=True)
-    ]
-    headers = _headers_of_parts(column.header, n, title, is_everywhere=is_everywhere)
-    return [
-        Column(header, np.array(texts, dtype=object), column.position, panel=column.panel)
-        for header, texts in zip(headers, zip(*cells, strict=True), strict=True)
-    ]
-
-
-def _headers_of_parts(
-    header: tuple[str, ...], n: int, title: str, *, is_everywhere: bool
-) -> list[tuple[str, ...]]:
-    """The names between slashes go to the last level, after whatever else that says."""
-    for at in reversed(range(len(header))):
-        if found := _alternatives(header[at], n):
-            rest = (*header[:at], found[0], *header[at + 1 :])
-            break
-    else:
-        listed = [re.split(" ?/ ?", names) for names in _SLASHED.findall(title)]
-        listed.append(list(dict.fromkeys(filter(is_metric, re.findall(r"[\w@-]+", title)))))
-        metrics = [names for names in listed if len(names) == n and all(map(is_metric, names))]
-        numbered = [f"score {at + 1}" for at in range(n)]
-        rest, found = header, ("", metrics[0] if metrics else numbered)
-    is_level = is_everywhere and rest == header and not is_metric(rest[-1])
-    if is_level or (len(rest) > 1 and is_metric(rest[-1])):
-        return [(*rest, part) for part in found[1]]
-    return [(*rest[:-1], f"{rest[-1]} {part}".strip()) for part in found[1]]
-
-
-def _alternatives(text: str, n: int) -> tuple[str, list[str]] | None:
-    """The rest of a text, and the ``n`` names between slashes: "SQuAD (EM/F1)", "Acc / F1"."""
-    for bracket in _BRACKET.finditer(text):
-        if bracket[1].count("/") == n - 1:
-            rest = text[: bracket.start()] + text[bracket.end() :]
-            return rest.strip(), [part.strip() for part in bracket[1].split("/")]
-    first, *others = (part.strip() for part in text.split("/"))
-    if len(others) != n - 1:
-        return None
-    stem, _, name = first.rpartition(" " if " " in first else "-")
-    is_whole = is_metric(first) or _count_words(first) == _count_words(others[0])
-    return ("", [first, *others]) if is_whole else (stem, [name, *others])
-
-
-def _count_words(name: str) -> int:
-    return len(words.words_of(name).split())
-
-
-def with_panels_parted(table: Table) -> Table:
-    """A wide table may go on below itself, under new names for its columns."""
-    scores = [column for column in table.columns if column.holds_numbers and column.name]
-    scores = [c for c in scores if not (c.name.startswith("#") or words.is_model_size(c.name))]
-    stub = table.columns[0]
-    if len(table) > _MOST_PRINTED_ROWS or len(scores) < 2 or stub in scores or table.rows is None:
-        return table
-    kinds = np.column_stack([column.kinds for column in scores])
-    is_header = (kinds != Kind.NUMBER).all(axis=1) & ((kinds == Kind.TEXT).mean(axis=1) > 0.5)
-    for column in table.columns:
-        if not column.holds_numbers and column.name != "section":
-            is_header &= [name in ("", column.name) for name in column.texts()]
-    if not is_header.any() or is_header[0] or is_header[-1]:
-        return table
-    runs = [list(rows) for _, rows in groupby(range(len(table)), lambda row: is_header[row])]
-    body = np.flatnonzero(~is_header)
-    columns = [
-        replace(column, values=column.values[body], known_kinds=None)
-        for column in table.columns
-        if column not in scores
-    ]
-    for heads, rows in zip([[], *runs[1::2]], runs[::2], strict=True):
-        start = int(np.searchsorted(body, rows[0]))
-        for column, header in zip(scores, _panel_headers(scores, heads), strict=True):
-            if (column.kinds[rows] != Kind.BLANK).any():
-                values = np.where(np.isin(body, rows), column.values[body], "")
-                panel = range(start, start + len(rows))
-                columns.append(Column(header, values, column.position, panel=panel))
-    return replace(table, columns=columns, rows=table.rows[body])
-
-
-def _panel_headers(scores: list[Column], heads: list[int]) -> list[tuple[str, ...]]:
-    """New names replace the lowest levels of the header, or the top one if they head groups."""
-    new = [tuple(clean_names(list(column.values[heads]))) for column in scores]
-    named = [names for names in new if any(names)]
-    are_groups = len(heads) == 1 and any(left == right for left, right in pairwise(named))
-    return [
-        (*names, *column.header[1:])
-        if are_groups
-        else (*column.header[: max(len(column.header) - len(heads), 0)], *names)
-        for column, names in zip(scores, new, strict=True)
-    ]
-
-
 def with_ticks_named(table: Table) -> Table:
     """An ablation may name its rows only by ticks, under the parts that each one has."""
-    is_numbered = all(map(_ROW_NUMBER.fullmatch, table.columns[0].distinct[:_MOST_PRINTED_ROWS]))
+    is_numbered = all(map(_ROW_NUMBER.fullmatch, table.columns[0].distinct[:MOST_PRINTED_ROWS]))
     ticked = list(takewhile(_holds_ticks, table.columns[is_numbered:]))
     scores = table.columns[is_numbered + len(ticked) :]
     if len(ticked) < 2 or any(not column.holds_numbers for column in scores):
@@ -308,36 +231,29 @@ def _holds_ticks(column: Column) -> bool:
     return bool(column.name and marks & _TICKS and marks <= _TICKS | _CROSSES)
 
 
-def unfolded(table: Table) -> Table:
-    """A long table is sometimes set in halves side by side, each under the same header.
+def with_twins_named(table: Table) -> Table:
+    """In a paper, columns of scores with one header are not repeats. Their places name them."""
+    scores = [c for c in table.columns if c.holds_numbers and c.name and table.is_from_paper]
+    counts = Counter((column.header, column.panel) for column in scores)
+    twins = [c for c in scores if counts[c.header, c.panel] > 1 and not _follows_a_score(c.header)]
+    if twins:
+        message = (
+            f"Several columns are called {quoted(dict.fromkeys(c.name for c in twins), limit=4)}, "
+            "so their places were added to their names."
+        )
+        advice = "Give them headers that tell them apart."
+        table.notes.append(Note("names-repeated", "warning", message, advice))
+    for column in twins:
+        at = max(at for at, name in enumerate(column.header) if name)
+        named = f"{column.header[at]} ({column.address})"
+        column.header = (*column.header[:at], named, *column.header[at + 1 :])
+    return table
 
-    If only their corners differ, these are the headings of sections.
-    """
-    headers = [column.header for column in table.columns]
-    width = next((at - 1 for at in range(3, len(headers)) if headers[at] == headers[1]), 0)
-    if not width or table.rows is None or table.columns[width].holds_numbers:
-        return table
-    corners = [column.name for column in table.columns[::width]]
-    headers[::width] = [headers[0]] * len(corners)
-    if headers != headers[:width] * len(corners):
-        return table
-    names_return = table.columns[0].distinct == table.columns[width].distinct
-    if len(set(corners)) > 1 and not names_return:
-        return table
-    parts = [table.columns[at::width] for at in range(width)]
-    values = [np.concatenate([column.values for column in part]) for part in parts]
-    filled = np.any([np.concatenate([column.kinds for column in part]) for part in parts], axis=0)
-    shifts = [column.position - table.columns[0].position for column in parts[0]]
-    columns = [
-        Column(part[0].header, cells[filled], part[0].position)
-        for part, cells in zip(parts, values, strict=True)
-    ]
-    if len(set(corners)) > 1:
-        columns[0].header = ("",)
-        columns.append(Column(("section",), np.repeat(corners, len(table)).astype(object)[filled]))
-    return replace(
-        table,
-        columns=columns,
-        rows=np.tile(table.rows, len(shifts))[filled],
-        shifts=np.repeat(shifts, len(table))[filled],
+
+def _follows_a_score(header: tuple[str, ...]) -> bool:
+    """Whether a column is one such as "Std", "Δ" or "Time", which may stand after each score."""
+    name = next(filter(None, reversed(header)))
+    is_spread = words.without_spread_word(name) is not None
+    return bool(
+        is_spread or words.summary_kind(name) or words.is_cost(name) or words.is_description(name)
     )

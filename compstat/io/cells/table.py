@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from compstat.core.errors import Note
-from compstat.core.validation import AnyArray, Better, IntArray
+from compstat.core.validation import AnyArray, Better, BoolArray, IntArray
 from compstat.io.cells.markup import clean_names, plain
 from compstat.io.cells.parse import Kind, kinds_of, rough_value
 from compstat.io.limits import MOST_CELLS, MOST_TABLES, check_limit, check_shape
 from compstat.io.names import as_text
 
+MOST_PRINTED_ROWS = 500  # a longer table was not set by hand, and needs no repairs
 _FIRST_ROWS = 200
 _SAMPLED_ROWS = 1000
 _PAPERS = ("LaTeX", "Markdown", "HTML", "PDF")
@@ -24,8 +25,8 @@ class Grid:
     """Texts with their `Kind`, and each row's and column's number in the file.
 
     ``widths`` counts the cells that each row really had. ``header_rows`` is known where the format
-    marks the header, and ``name`` is a sheet's name or a table's label. ``lead_in`` is the line of
-    prose before the table.
+    marks the header, and ``name`` is a sheet's name or a table's label. ``lead_in`` is the
+    prose before the table, and ``footer`` a note under it.
     """
 
     cells: AnyArray
@@ -38,6 +39,7 @@ class Grid:
     name: str = ""
     title: str = ""
     lead_in: str = ""
+    footer: str = ""
     header_rows: int | None = None
     semicolons: bool = False
     notes: list[Note] = field(default_factory=list)
@@ -87,6 +89,12 @@ class Grid:
         """The first row that looks like a header."""
         rows = (self.texts(row) for row in range(min(len(self), _FIRST_ROWS)))
         return next((texts for texts in rows if len(texts) > 1), [])
+
+
+def score_columns(kinds: AnyArray) -> BoolArray:
+    """Which columns of a grid's `Kind`s hold numbers, more than words."""
+    numbers, texts = ((kinds[-500:] == kind).sum(axis=0) for kind in (Kind.NUMBER, Kind.TEXT))
+    return np.asarray((numbers > 0) & (numbers >= texts))
 
 
 def split_grid(grid: Grid) -> list[Grid]:
@@ -270,6 +278,7 @@ class Table:
     name: str = ""
     title: str = ""
     lead_in: str = ""
+    footer: str = ""
     origin: str = ""
     semicolons: bool = False
     corners: tuple[str, ...] = ()
@@ -285,7 +294,7 @@ class Table:
     @property
     def caption(self) -> str:
         """All that is said about the table."""
-        return f"{self.title}. {self.lead_in}"
+        return f"{self.title}. {self.lead_in} {self.footer}".rstrip()
 
     @property
     def is_from_paper(self) -> bool:

@@ -6,12 +6,14 @@ from typing import Any
 from compstat.io.cells.markup import (
     BOLD,
     ITALIC,
+    NEW_LINE,
     SPANNED,
     UNDERLINE,
     latex_to_text,
     plain,
 )
 from compstat.io.cells.table import Grid
+from compstat.io.formats.prose import heading_and_lead_in
 from compstat.io.limits import (
     MOST_COLUMNS,
     MOST_MARKUP_CELLS,
@@ -25,7 +27,8 @@ TAGS = {
     **dict.fromkeys(["b", "strong"], (BOLD, "")),
     **dict.fromkeys(["u", "ins"], (UNDERLINE, "")),
     **dict.fromkeys(["i", "em"], (ITALIC, "")),
-    **dict.fromkeys(["br", "p", "div", "li", "td", "tr"], (" ", " ")),
+    **dict.fromkeys(["p", "div", "li", "td", "tr"], (" ", " ")),
+    "br": (NEW_LINE, " "),
     "sup": ("^{", "}"),
     "sub": ("_{", "}"),
 }
@@ -34,6 +37,8 @@ _STYLES = {
     UNDERLINE: re.compile("underline"),
     ITALIC: re.compile("italic"),
 }
+# A browser opens the row that such cells lack.
+_ROW_WITHOUT_START = re.compile(r"(?i)(<(?:/tr|thead|tbody|table)\b[^<>]*>\s*)(?=<t[dh][\s>])")
 _UNSEEN = {"script", "style", "annotation", "annotation-xml", "cite", "s", "del", "template"}
 
 
@@ -41,16 +46,25 @@ def read_html(text: str) -> list[Grid]:
     """Every table that holds no other."""
     from lxml import etree
 
+    text = _ROW_WITHOUT_START.sub(r"\1<tr>", text)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     root = etree.fromstring(text.encode(), parser)
     tables = [] if root is None else list(root.iter("table"))
     check_limit(len(tables), MOST_TABLES, "tables")
-    sizes = [0]
-    return [
-        _grid(t, sizes)
-        for t in tables
-        if not any(len(i.findall(".//td")) > 3 for i in t.iterfind(".//table"))
-    ]
+    sizes, grids = [0], []
+    lines = [line.strip() for line in text.split("\n")]
+    for table in tables:
+        if not any(len(inner.findall(".//td")) > 3 for inner in table.iterfind(".//table")):
+            grid = _grid(table, sizes)
+            heading, grid.lead_in = heading_and_lead_in(lines, table.sourceline - 1)
+            grid.title = grid.title or heading
+            grids.append(grid)
+    return grids
+
+
+def styles_in(attributes: str) -> str:
+    """The marks of the emphasis that an element's style or class gives."""
+    return "".join(mark for mark, style in _STYLES.items() if style.search(attributes))
 
 
 def _grid(table: Any, sizes: list[int]) -> Grid:
@@ -99,5 +113,4 @@ def _text(element: Any, depth: int) -> str:
     if element.tag == "sup" and inner.strip().startswith("["):  # a reference to a footnote
         return ""
     before, after = TAGS.get(element.tag, ("", ""))
-    marks = "".join(mark for mark, style in _STYLES.items() if style.search(looks))
-    return marks + before + inner + after if inner.strip() or before == " " else inner
+    return styles_in(looks) + before + inner + after if inner.strip() or before.isspace() else inner

@@ -1,9 +1,9 @@
 """The tables in a LaTeX document or fragment."""
 
-import bisect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from compstat.io.cells.markup import (
     undefined_styles,
     without_comments,
 )
+from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Grid
 from compstat.io.limits import (
     MOST_COLUMNS,
@@ -35,13 +36,17 @@ from compstat.io.limits import (
 _ENVIRONMENTS = {
     **dict.fromkeys(["tabular", "longtable", "supertabular", "xtabular", "NiceTabular"], 1),
     **dict.fromkeys(["tblr", "longtblr", "talltblr", "tabu", "longtabu"], 1),
-    **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular"], 2),
+    **dict.fromkeys(["tabular*", "tabularx", "tabulary", "xltabular", "NiceTabular*"], 2),
 }
 TABULAR = re.compile(rf"\\(begin|end)\s*\{{({'|'.join(map(re.escape, _ENVIRONMENTS))})\}}")
-_FLOAT = re.compile(r"\\(?:begin|end)\s*\{(?:(?:sub|wrap|sideways)?table\*?|minipage)\}")
-_CAPTION = re.compile(r"\\(?:caption\*?|captionof\s*\{table\})(?![a-zA-Z])")
+_FLOAT = re.compile(r"\\(begin|end)\s*\{(?:(?:sub|wrap|sideways)?table\*?|minipage|center)\}")
+_CAPTION = re.compile(r"\\(?:[a-z]*caption\*?|captionof\s*\{table\}|tbl)(?=\s*[\[{])")
+_TABLE_NOTES = re.compile(r"\\begin\{tablenotes\}(?:\[\w*\])?([^&]{0,2000}?)\\end\{tablenotes\}")
+_TABU_WIDTH = re.compile(r"(?:\s*(?:to|spread)\b[^{}]{0,50})?")
 _CONTINUED = re.compile(r"\bcont(?:inued|inuation|['’]?d|\.)", re.IGNORECASE)
 _LONGEST_SPECIFICATION = 5000
+_MOST_FLOATS_AROUND = 4
+_MOST_STUBS = 3
 _LABEL = re.compile(r"\\label\s*\{([^{}]{0,200})\}")
 _STRUCTURE = re.compile(
     r"(?P<row>\\\\\*?(?:[ \t]*\[\s*-?[\d.]*\s*(?:pt|e[mx]|[cm]m|in|\\[a-zA-Z]+)\s*\])?"
@@ -53,13 +58,25 @@ _BETWEEN_ROWS = re.compile(r"\s*\\([a-zA-Z]+)\*?(?:\s*\([lr]{0,2}(?:\{[^{}]*\}[l
 _FULL_RULES = {"hline", "midrule", "toprule", "bottomrule", "Xhline", "specialrule", "hdashline"}
 _NOT_A_ROW = {
     **dict.fromkeys([*_FULL_RULES, "addlinespace", "morecmidrules", "pagebreak", "newpage"], 0),
-    **dict.fromkeys(["nopagebreak", "cmidrule"], 0),
+    **dict.fromkeys(["nopagebreak", "cmidrule", "showrowcolors", "hiderowcolors"], 0),
     **dict.fromkeys(["cline", "cdashline", "hhline", "noalign", "Xhline", "rowcolor"], 1),
-    **dict.fromkeys(["arrayrulecolor", "caption", "label"], 1),
-    "specialrule": 3,
+    **dict.fromkeys(["arrayrulecolor", "caption", "label", "tabucline", "ChangeRT", "vspace"], 1),
+    **{"Xcline": 2, "specialrule": 3, "rowcolors": 3},
 }
-_OWN_RULE = re.compile(r"\w*(?:h|thick|thin|bold)line|\w*(?:top|mid|bottom)rule")  # as \shline is
+# As \shline and \hlineB{2} are.
+_OWN_RULE = re.compile(
+    r"\w*(?:h|thick|thin|bold|dash|dashed|dotted)line(?:B|wd)?|\w*(?:top|mid|bottom)rule"
+)
+_THICKNESS = re.compile(r"(?:\{[\d.]+\\?[a-z]*\})?")
+_PARTIAL_RULES = {"cmidrule", "cline", "cdashline", "hhline", "Xcline"}
 _SPAN = re.compile(r"\\(multicolumn|multirow)\s*(?:\[\w\]\s*)?\{?\s*(-?\d{1,9})[\d.]*\s*\}?")
+# The usual short forms of \multicolumn, whose definitions a table that was cut out lacks.
+_OWN_SPAN = re.compile(r"\\(?:mc|mcc|mcol|multicol|mulcol)\{(\d{1,2})\}(?=\{)")
+# In tabularray and nicematrix, the cells that a span covers are written too.
+_COVERING_SPAN = re.compile(
+    r"\\SetCell\[[^\]]*c=(\d{1,3})|\\Block(?:\[[^\]]*\])?\{[\d*]*-(\d{1,3})\}"
+)
+_DRAWING_CODE = re.compile(r"\A\s*\\CodeBefore\b.*?\\Body\b|\\CodeAfter\b.*", re.DOTALL)
 
 
 @dataclass
@@ -67,6 +84,7 @@ class _Row:
     line: int
     cells: list[str] = field(default_factory=list)
     has_rule_above: bool = False
+    starts_block: bool = False  # under any rule, even a short one
 
 
 def read_latex(source: str) -> list[Grid]:
@@ -76,15 +94,17 @@ def read_latex(source: str) -> list[Grid]:
     spans = _environments(text)
     if not spans:
         return [_grid(expand(text, macros), 1, "")] if "\\documentclass" not in text else []
-    floats = [match.start() for match in _FLOAT.finditer(text)]
+    floats = _floats(text)
     grids: list[Grid] = []
     line, counted = 1, 0
     for start, end, specification in spans:
         line, counted = line + text.count("\n", counted, start), start
         grid = _grid(expand(text[start:end], macros), line, specification)
-        around = _surroundings(text, floats, start, end)
-        grid.title = _caption(around, macros)
-        grid.name = next(iter(_LABEL.findall(around)), "")
+        parts = [_own_part(text, around, spans, start) for around in _around(floats, start, end)]
+        captions = (_caption(part, macros) for part in parts)
+        grid.title = " ".join(reversed(dict.fromkeys(filter(None, captions))))
+        grid.name = next((label for part in parts for label in _LABEL.findall(part)), "")
+        grid.footer = _prose("".join(_TABLE_NOTES.findall(parts[-1])), macros)
         if grids and _CONTINUED.search(grid.title) and (whole := _continued(grids[-1], grid)):
             grids[-1] = whole
         else:
@@ -129,9 +149,11 @@ def _environments(text: str) -> list[tuple[int, int, str]]:
             check_limit(len(opened), MOST_NESTING, "levels of nested tables")
         elif opened:
             begin, n_before = opened.pop()
-            at = begin.end()
+            at = _TABU_WIDTH.match(text, begin.end()).end()  # type: ignore[union-attr]
             for _ in range(_ENVIRONMENTS[begin[2]]):
                 specification, at = argument_at(text, option_at(text, at)[1])
+            if begin[2].startswith("Nice"):
+                at = option_at(text, at)[1]
             body = text[at : match.start()]
             if len(spans) == n_before and "&" in body and (not opened or body.count("&") > 3):
                 spans.append((at, match.start(), specification))
@@ -143,20 +165,43 @@ def _environments(text: str) -> list[tuple[int, int, str]]:
     return spans
 
 
-def _surroundings(text: str, floats: list[int], start: int, end: int) -> str:
-    """The float around a table, or the table itself if it has none."""
-    at = bisect.bisect(floats, start)
-    if at and at < len(floats) and text.startswith("\\begin", floats[at - 1]):
-        return text[floats[at - 1] : floats[at]]
-    return text[start:end]
+def _floats(text: str) -> list[range]:
+    """The environments that may hold a table's caption, each before those around it."""
+    floats, opened = [], []
+    for match in _FLOAT.finditer(text):
+        if match[1] == "begin":
+            opened.append(match.start())
+        elif opened:
+            floats.append(range(opened.pop(), match.start()))
+    return floats
+
+
+def _around(floats: list[range], start: int, end: int) -> list[range]:
+    """A table's own body, and the floats around it from the inside out."""
+    return [range(start, end), *islice((f for f in floats if start in f), _MOST_FLOATS_AROUND)]
+
+
+def _own_part(text: str, around: range, spans: list[tuple[int, int, str]], start: int) -> str:
+    """The part of a float that belongs to one of its tables, if each has a caption of its own."""
+    captions = [found.start() for found in _CAPTION.finditer(text, around.start, around.stop)]
+    tables = [first for first, _, _ in spans if first in around]
+    if len(captions) < 2 or len(tables) < 2:
+        return text[around.start : around.stop]
+    if len(captions) != len(tables):
+        return ""  # we cannot tell whose each caption is
+    at = tables.index(start)
+    return text[captions[at] : [*captions, around.stop][at + 1]]
 
 
 def _caption(text: str, macros: dict[str, Macro]) -> str:
-    captions = list(_CAPTION.finditer(text))
-    if not captions or (len(captions) > 1 and TABULAR.search(text)):
-        return ""  # several tables share the float, and we cannot tell whose each caption is
-    caption = argument_at(text, option_at(text, captions[0].end())[1])[0]
-    return plain(latex_to_text(expand(caption[:2000], macros)))
+    caption = _CAPTION.search(text)
+    return (
+        _prose(argument_at(text, option_at(text, caption.end())[1])[0], macros) if caption else ""
+    )
+
+
+def _prose(source: str, macros: dict[str, Macro]) -> str:
+    return plain(latex_to_text(expand(source[:2000].replace("\\item", " "), macros)))
 
 
 def _grid(body: str, first_line: int, specification: str) -> Grid:
@@ -165,6 +210,7 @@ def _grid(body: str, first_line: int, specification: str) -> Grid:
     parts: dict[str, list[_Row]] = {}
     rows: list[_Row] = []
     size = 0
+    body = _DRAWING_CODE.sub(lambda code: "\n" * code[0].count("\n"), body)
     for found in _rows(body, first_line):
         if isinstance(found, str):
             parts[found], rows = rows, []
@@ -180,6 +226,7 @@ def _grid(body: str, first_line: int, specification: str) -> Grid:
         _glue(texts, at, glue)
     grid = Grid.from_rows(texts, [row.line for row in rows], "a LaTeX table")
     grid.header_rows = len(head) or next(iter(ruled), 1)
+    _raise_centred_names(grid, [at for at, row in enumerate(rows) if row.starts_block])
     if styles := undefined_styles(body):
         message = (
             f"The file does not define {listing(styles, limit=4)}, so any bold or underlining "
@@ -187,6 +234,23 @@ def _grid(body: str, first_line: int, specification: str) -> Grid:
         )
         grid.notes.append(Note("undefined-macros", "info", message, "Add the definitions to it."))
     return grid
+
+
+def _raise_centred_names(grid: Grid, starts: list[int]) -> None:
+    """Move a name that stands alone in the middle of each ruled block to the block's first row."""
+    is_scored = (grid.kinds == Kind.NUMBER).any(axis=1)
+    blocks = [slice(a, b) for a, b in pairwise([*starts, len(grid)]) if is_scored[a:b].all()]
+    for at in range(min(len(grid.columns) - 2, _MOST_STUBS)):
+        named = [np.flatnonzero(grid.kinds[block, at]).tolist() for block in blocks]
+        are_centred = all(
+            len(rows) == 1 and abs(2 * rows[0] - (block.stop - block.start - 1)) <= 2
+            for rows, block in zip(named, blocks, strict=True)
+            if rows
+        )
+        if are_centred and sum(map(len, named)) > 1:
+            for rows, block in zip(named, blocks, strict=True):
+                for array in (grid.cells, grid.kinds):
+                    array[block, at] = np.roll(array[block, at], -sum(rows))
 
 
 def _glues(specification: str) -> dict[int, str]:
@@ -254,19 +318,30 @@ def _row(cells: list[str], line: int) -> _Row:
         if macro[1] not in _NOT_A_ROW and not is_own_rule:
             break
         row.has_rule_above |= is_own_rule or macro[1] in _FULL_RULES
+        row.starts_block |= row.has_rule_above or macro[1] in _PARTIAL_RULES
         at = option_at(first, macro.end())[1]
+        if is_own_rule:
+            at = _THICKNESS.match(first, at).end()  # type: ignore[union-attr]
         if macro[1] == "cmidrule" and (end := first.find("}", first.find("-", at))) > 0:
             at = end + 1
         for _ in range(_NOT_A_ROW.get(macro[1], 0)):
             at = argument_at(first, at)[1]
+        if macro[1] == "cdashline":
+            at = option_at(first, at)[1]
     row.line += first.count("\n", 0, len(first) - len(first[at:].lstrip()))
     for cell in (first[at:], *cells[1:]):
         row.cells += _spread_over_columns(cell.strip())
         check_limit(len(row.cells), MOST_COLUMNS, "columns")
+    for at, cell in enumerate(row.cells):
+        if SPANNED not in cell and (span := _COVERING_SPAN.search(cell)):
+            covered = row.cells[at + 1 : at + int(span[1] or span[2])]
+            row.cells[at + 1 : at + 1 + len(covered)] = [SPANNED + cell] * len(covered)
     return row
 
 
 def _spread_over_columns(cell: str) -> list[str]:
+    if own := _OWN_SPAN.match(cell):
+        return [cell, *[SPANNED + cell] * (int(own[1]) - 1)]
     span = _SPAN.search(cell)
     if not span or span[1] != "multicolumn":
         return [cell]

@@ -93,7 +93,7 @@ def test_an_arrow_on_every_dataset_gives_the_direction():
 
 def test_the_argument_of_an_unknown_macro_does_not_run_into_the_score():
     with pytest.warns(cs.CompstatWarning, match="is not one score"):
-        cs.read("Dataset,ash,elm\nx,9.5,\\shade{45}11.5\ny,8.5,10.5\n")
+        cs.read("Dataset,ash,elm\nx,9.5,\\shade{0.4}11.5\ny,8.5,10.5\n")
 
 
 def test_costs_and_settings_of_a_model_are_not_datasets():
