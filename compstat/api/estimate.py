@@ -8,9 +8,7 @@ import pandas as pd
 
 from compstat.analysis.compare.select import checked_options
 from compstat.analysis.estimate.base import Request
-from compstat.analysis.estimate.engine import (
-    estimate_data,
-)
+from compstat.analysis.estimate.engine import estimate_data
 from compstat.analysis.searches import is_search, search_scores
 from compstat.analysis.subgroups.engine import estimate_subgroups
 from compstat.analysis.subgroups.labels import grouping_of

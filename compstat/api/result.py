@@ -158,9 +158,9 @@ class ResultWithReport(ResultWithMethods[Reported, Kind]):
         ----------
         format : {"text", "markdown", "latex", "html", "csv"}, default "text"
             The markup. CSV has the numbers at full precision, without marks or caption.
-        kind : {"auto", "datasets", "models", "pairs"}, default "auto"
-            What the rows are: by default the datasets of a comparison that has several, and
-            otherwise the models. Estimates have only ``"models"``.
+        kind : str, default "auto"
+            What the rows are: ``"datasets"``, ``"models"``, ``"pairs"`` or ``"subgroups"``, or the
+            models in a ``"leaderboard"``. The default is the kind that suits the result best.
         **options
             Such as ``digits``, ``caption`` and ``label``: see docs/reports.md.
 

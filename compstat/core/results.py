@@ -17,6 +17,10 @@ from compstat.core.validation import Alternative, AnyArray, BoolArray, FloatArra
 NAN = math.nan
 PAIR_NUMBERS = ("estimate", "conf_low", "conf_high", "statistic", "df", "pvalue")
 
+# The estimands that are not a plain difference of scores, and so are worded apart.
+RANK_DIFFERENCE = "difference of mean ranks"
+DISTANCE_DIFFERENCE = "difference in distance from the ideal"
+
 
 class Record:
     """Base of frozen records: freezes their arrays and mappings, and displays ``tidy()``."""

@@ -1,6 +1,6 @@
 """Compares models, and assembles the record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 
 from compstat.analysis.compare.cautions import cautions
 from compstat.analysis.compare.closeness import as_distances
-from compstat.analysis.compare.pairs import Analysis, find_groups
+from compstat.analysis.compare.pairs import Analysis, find_groups, places_of
 from compstat.analysis.compare.select import asks_for_predictions, with_names_among
-from compstat.analysis.estimate.base import Request, notes_of
+from compstat.analysis.estimate.base import Part, Request, notes_of
 from compstat.analysis.estimate.intervals import estimates_of
 from compstat.analysis.pairing import sample_of
 from compstat.analysis.procedures.base import ADJUSTMENTS
@@ -22,7 +22,6 @@ from compstat.core.display.text import listing
 from compstat.core.errors import InputError, Note, distinct
 from compstat.core.predictions import Predictions
 from compstat.core.records.analyses import ComparisonRecord, Settings
-from compstat.core.results import Method
 from compstat.core.run import RunRecord
 from compstat.core.scores import Scores
 from compstat.core.validation import BoolArray, check_probability
@@ -39,26 +38,11 @@ from compstat.stats.testset.bootstrap import N_RESAMPLES
 from compstat.stats.validation import rank_rows
 
 
-@dataclass(frozen=True, eq=False)
-class _Summary:
-    """Each model's own score, and the fields of the record that depend on the type of sample."""
-
-    frame: pd.DataFrame  # as ComparisonRecord.summary
-    method: Method
-    notes: tuple[Note, ...]
-    fields: dict[str, Any]
-    random: bool = False
-
-
 def compare_data(
-    data: Scores | Predictions | RunRecord,
-    settings: Settings,
-    *,
-    metric: Any = None,
-    better: str | None = None,
+    data: Scores | Predictions | RunRecord, settings: Settings, *, better: str | None = None
 ) -> ComparisonRecord:
-    """Compare the models of any data by one metric."""
-    return record_of(analysis_of(data, settings, metric=metric, better=better))
+    """Compare the models of any data by its only, or its default, metric."""
+    return record_of(analysis_of(data, settings, better=better))
 
 
 def analysis_of(
@@ -68,7 +52,7 @@ def analysis_of(
     metric: Any = None,
     better: str | None = None,
 ) -> Analysis[Any]:
-    """That comparison, before any test is run."""
+    """The comparison of any data by one metric, before any test is run."""
     pool = asks_for_predictions(settings)
     whole = sample_of(data, metric, better, missing=settings.missing, pool=pool)
     if isinstance(whole, ScoreSample) and whole.scale.ideal is not None and whole.scheme.ranked:
@@ -86,15 +70,15 @@ def analysis_of(
 def record_of(analysis: Analysis[Any]) -> ComparisonRecord:
     """Put the verdicts together with each model's score and what is known of the data."""
     sample: ScoreSample | PredictionSample = analysis.sample
-    if isinstance(sample, ScoreSample):
-        summary = _summarise_scores(sample, analysis.settings)
-    else:
-        summary = _summarise_predictions(sample, analysis.settings)
+    estimates = _own_scores(sample, analysis.settings)
+    ranks = _ranks_of(sample)
+    summary = _best_first(estimates.frame(sample.models), sample.scale, ranks)
     verdicts = analysis.verdicts
     result, omnibus = verdicts.result, verdicts.omnibus
-    ordered = tuple(summary.frame["model"])
+    ordered = tuple(summary["model"])
     groups, unjoined = find_groups(ordered, verdicts.frame, analysis.settings)
     names = zip(result.model_a, result.model_b, strict=True)
+    tests_drew = any(test and test.seed is not None for test in (result, omnibus))
     return ComparisonRecord(
         data=sample.data,
         design=sample.design,
@@ -111,64 +95,57 @@ def record_of(analysis: Analysis[Any]) -> ComparisonRecord:
         example_name=sample.example_name,
         dataset_name=sample.dataset_name,
         missing=sample.missing,
-        summary=summary.frame,
-        summary_method=summary.method,
-        **summary.fields,
+        summary=summary,
+        summary_method=estimates.method,
+        ranks=ranks,
+        **_fields_by_type(sample, estimates),
         **_methods_used(analysis),
         pairs=verdicts.frame,
         gated=verdicts.gated,
         omnibus=omnibus,
         critical_difference=result.critical_difference,
         posteriors=dict(zip(names, result.posteriors, strict=False)),
-        random=summary.random or any(test and test.seed is not None for test in (result, omnibus)),
+        random=estimates.random or tests_drew,
         n_resamples=result.n_resamples,
         groups=groups,
         unjoined=unjoined,
-        notes=_notes(analysis, summary),
+        notes=_notes(analysis, estimates, summary),
     )
 
 
-def _request_of(settings: Settings) -> Request:
-    """The models' intervals take those of the test's options that they know, such as a horizon."""
-    return Request(
+def _own_scores(sample: ScoreSample | PredictionSample, settings: Settings) -> Part:
+    """Each model's score. Its interval takes the test's options that it knows, as a horizon."""
+    request = Request(
         level=1 - settings.alpha,
         n_resamples=settings.n_resamples or N_RESAMPLES,
         seed=settings.rng,
         options=settings.options,
     )
+    return estimates_of(sample, request)
 
 
-def _summarise_scores(sample: ScoreSample, settings: Settings) -> _Summary:
-    means = estimates_of(sample, _request_of(settings))
-    ranks = None
-    if sample.scheme.ranked:
-        ranks = sample.as_given(sample.ranks)
-    fields = {
-        "values": sample.scored_table if sample.scheme.averaged else None,
-        "ranks": ranks,
-        "spreads": sample.spreads,
-        "spread_kind": sample.spread_kind,
-        "positive": sample.positive,
-        "n_events": sample.n_events,
+def _ranks_of(sample: ScoreSample | PredictionSample) -> pd.DataFrame | None:
+    if isinstance(sample, ScoreSample) and sample.scheme.ranked:
+        return sample.as_given(sample.ranks)
+    return None
+
+
+def _fields_by_type(sample: ScoreSample | PredictionSample, estimates: Part) -> dict[str, Any]:
+    """The fields of the record that differ between scores and predictions."""
+    if isinstance(sample, ScoreSample):
+        return {
+            "values": sample.scored_table if sample.scheme.averaged else None,
+            "spreads": sample.spreads,
+            "spread_kind": sample.spread_kind,
+            "positive": sample.positive,
+            "n_events": sample.n_events,
+        }
+    return {
+        "values": None,
+        "positive": estimates.positive,
+        "n_events": estimates.n_events,
+        "scorer": sample.scored.metric,
     }
-    frame = _best_first(means.frame(sample.models), sample.scale, ranks)
-    return _Summary(frame, means.method, notes_of([means]), fields, random=means.random)
-
-
-def _summarise_predictions(sample: PredictionSample, settings: Settings) -> _Summary:
-    estimates = estimates_of(sample, _request_of(settings))
-    return _Summary(
-        _best_first(estimates.frame(sample.models), sample.scale, None),
-        estimates.method,
-        notes_of([estimates]),
-        {
-            "values": None,
-            "positive": estimates.positive,
-            "n_events": estimates.n_events,
-            "scorer": sample.scored.metric,
-        },
-        random=estimates.random,
-    )
 
 
 def _best_first(means: pd.DataFrame, scale: Scale, ranks: pd.DataFrame | None) -> pd.DataFrame:
@@ -209,7 +186,7 @@ def _methods_used(analysis: Analysis[Any]) -> dict[str, Any]:
     }
 
 
-def _notes(analysis: Analysis[Any], summary: _Summary) -> tuple[Note, ...]:
+def _notes(analysis: Analysis[Any], estimates: Part, summary: pd.DataFrame) -> tuple[Note, ...]:
     """From the reading of the data to the verdicts."""
     whole, verdicts = analysis.whole, analysis.verdicts
     on_scores = (*whole.notes, *screen(whole)) if isinstance(whole, ScoreSample) else ()
@@ -220,10 +197,10 @@ def _notes(analysis: Analysis[Any], summary: _Summary) -> tuple[Note, ...]:
             *whole.scale.notes,
             *on_scores,
             *analysis.sample.notes,
-            *summary.notes,
+            *notes_of([estimates]),
             *(verdicts.omnibus.notes if verdicts.omnibus else ()),
             *verdicts.result.notes,
-            *cautions(analysis, summary.frame),
+            *cautions(analysis, summary),
         )
     )
 
@@ -263,11 +240,11 @@ def rank_intervals_of(record: ComparisonRecord, *, level: float | None = None) -
 
 def _separated_by_tests(record: ComparisonRecord, alpha: float) -> BoolArray:
     """Whether model a is significantly better than b, in the order of the summary."""
-    pairs, place = _all_pairs(record), {name: i for i, name in enumerate(record.ordered)}
+    pairs = _all_pairs(record)
     pairs = pairs[(adjust_pvalues(pairs["pvalue"]) <= alpha) & (pairs["estimate"] != 0)]
-    a, b = (pairs[side].map(place).to_numpy(np.int64) for side in ("model_a", "model_b"))
+    a, b = places_of(pairs, record.ordered)
     a_wins = (pairs["estimate"] > 0).to_numpy() == (record.better == "higher")
-    beats = np.zeros((len(place), len(place)), dtype=bool)
+    beats = np.zeros((len(record.ordered), len(record.ordered)), dtype=bool)
     beats[np.where(a_wins, a, b), np.where(a_wins, b, a)] = True
     return beats
 

@@ -245,7 +245,8 @@ def places_of(pairs: pd.DataFrame, models: Iterable[str]) -> IntArray:
     """Where model a and model b of each pair stand among the models: two rows."""
     place = {name: i for i, name in enumerate(models)}
     sides = (pd.factorize(pairs[side]) for side in ("model_a", "model_b"))
-    return np.array([np.array([place[name] for name in names])[codes] for codes, names in sides])
+    found = [np.array([place[name] for name in names])[codes] for codes, names in sides]
+    return np.array(found, dtype=np.int64)
 
 
 def find_groups(

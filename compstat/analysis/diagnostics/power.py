@@ -12,7 +12,7 @@ from compstat.core.display.numbers import number, percent
 from compstat.core.display.text import count, listing
 from compstat.core.errors import InputError, Note
 from compstat.core.records.analyses import PowerRecord
-from compstat.core.results import Method
+from compstat.core.results import RANK_DIFFERENCE, Method
 from compstat.core.validation import check_choice, check_number, check_probability, check_whole
 from compstat.stats.power import (
     LARGEST_EFFECT,
@@ -136,7 +136,7 @@ def _nemenyi(alpha: float, tail: float, n_models: Any, sd: Any = None) -> _Study
             references=("nemenyi1963", "iman1980", "demsar2006"),
         ),
         unit="dataset",
-        estimand="mean difference" if spread else "difference of mean ranks",
+        estimand="mean difference" if spread else RANK_DIFFERENCE,
         assumed=f"{noise}, and {count(k - 2, 'further model')} lay midway between the two",
         power=power,
         largest_difference=LARGEST_EFFECT * spread if spread else k - 1,

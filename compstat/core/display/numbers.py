@@ -122,7 +122,7 @@ def pvalue_text(p: float, alpha: float = 0.05) -> str:
 
 
 def probability_text(probability: float, threshold: float = 0.95) -> str:
-    """A posterior probability, never rounded to certainty, nor up to ``threshold``."""
+    """Like `pvalue_text`, but never certain: 1 itself is ``"> 0.999"``."""
     if probability > ALMOST_CERTAIN:
         return f"> {ALMOST_CERTAIN}"
     return pvalue_text(probability, threshold)

@@ -12,6 +12,7 @@ from compstat.report.text.wording import (
     fixed_datasets,
     is_two_sided,
     level_of,
+    metric_heading,
     metric_label,
     tested_standing,
 )
@@ -34,6 +35,11 @@ def sense(record: ComparisonRecord) -> str:
 def directed_metric(record: ComparisonRecord) -> str:
     """``"accuracy (higher is better)"``."""
     return f"{metric_label(record.metric)} ({sense(record)})"
+
+
+def metric_axis(record: ComparisonRecord) -> str:
+    """The same as the label of an axis."""
+    return f"{metric_heading(record.metric)} ({sense(record)})"
 
 
 def subject(record: ComparisonRecord) -> str:

@@ -14,6 +14,7 @@ from compstat.report.plots.canvas.layout import (
     Frame,
     Names,
     chosen_names,
+    row_heights,
 )
 from compstat.report.text.wording import (
     has_intervals,
@@ -55,8 +56,11 @@ def plot_estimates(
             needed.append(draw_rows(panel, rows, room, ideal=ideal))
             sense, heading = sense_of(record.better.get(name), ideal), metric_heading(name)
             panel.set_xlabel(f"{heading} ({sense})" if sense else heading)
-        heights = [max(needed[start : start + columns]) for start in range(0, len(axes), columns)]
-        frame.finish(axes, _key(record, table[table["metric"].isin(metrics)]), heights=heights)
+        frame.finish(
+            axes,
+            _key(record, table[table["metric"].isin(metrics)]),
+            heights=row_heights(needed, columns),
+        )
     return axes[0]
 
 

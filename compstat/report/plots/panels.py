@@ -11,7 +11,7 @@ from compstat.core.records.several import ResultsRecord
 from compstat.report.plots import captions
 from compstat.report.plots.canvas import style
 from compstat.report.plots.canvas.forest import Row, draw_rows
-from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, names_in
+from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, row_heights, user_texts
 from compstat.report.plots.canvas.lettering import wrap
 from compstat.report.plots.cd.draw import DiagramOptions, diagram_marks, plot_diagrams
 from compstat.report.plots.comparison import intervals
@@ -85,8 +85,7 @@ def plot_differences(
             room = (inches * style.POINTS - 6) / columns
             needed.append(intervals.draw_differences(part, panel, room, marked))
             panel.set_title(_wrapped(part_heading(record, key), 0.5 * inches / columns))
-        heights = [max(needed[start : start + columns]) for start in range(0, len(axes), columns)]
-        frame.finish(axes, _differences_key(record), heights=heights)
+        frame.finish(axes, _differences_key(record), heights=row_heights(needed, columns))
     return axes[0]
 
 
@@ -182,7 +181,7 @@ def _marked(record: ResultsRecord, highlight: Names) -> tuple[str, ...]:
 
 
 def _names(record: ResultsRecord, title: str | None) -> list[str]:
-    own = (name for part in record.comparisons.values() for name in names_in(part, title))
+    own = (name for part in record.comparisons.values() for name in user_texts(part, title))
     return [*own, *(part_heading(record, key) for key in record.parts)]
 
 

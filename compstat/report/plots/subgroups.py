@@ -13,7 +13,7 @@ from compstat.core.records.subgroups import SubgroupsRecord
 from compstat.report.plots import captions
 from compstat.report.plots.canvas import style
 from compstat.report.plots.canvas.forest import Row, Shape, draw_rows
-from compstat.report.plots.canvas.layout import Frame, Names, chosen_names
+from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, row_heights
 from compstat.report.plots.canvas.lettering import text_width, wrap
 from compstat.report.text.subgroups import (
     NOT_SCORED,
@@ -67,8 +67,7 @@ def plot_subgroups(
     ) as axes:
         room = frame.width(axes[0]) / columns
         needed = [_draw(one, *panel, room) for one, panel in zip(axes, panels, strict=True)]
-        heights = [max(needed[start : start + columns]) for start in range(0, len(axes), columns)]
-        frame.finish(axes, _key(record, panels), heights=heights)
+        frame.finish(axes, _key(record, panels), heights=row_heights(needed, columns))
     return axes[0]
 
 

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from compstat.core.display.numbers import (
-    ALMOST_CERTAIN,
     decimals_for,
     fixed,
     number,
     probability_text,
-    pvalue_text,
     relation,
     score_decimals,
     signed,
@@ -163,5 +161,4 @@ def _statistic(symbol: str, row: pd.Series) -> str:
 
 
 def _pvalue(p: float, alpha: float) -> str:
-    text = f"> {ALMOST_CERTAIN}" if p > ALMOST_CERTAIN else pvalue_text(p, alpha)
-    return formula(f"p {relation(text)}")
+    return formula(f"p {relation(probability_text(p, alpha))}")

@@ -194,7 +194,7 @@ def _seed_of_draws(record: AnyRecord) -> int | None:
 
 def _methods_of(record: AnyRecord | DiagnosticRecord) -> Sequence[Method | None]:
     if isinstance(record, ComparisonRecord):
-        return record.summary_method, record.omnibus_method, record.adjustment
+        return record.summary_method, record.omnibus_method, record.test, record.adjustment
     if isinstance(record, DiagnosticRecord):
         return [method for _, method in record.steps]
     return record.methods

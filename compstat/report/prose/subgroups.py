@@ -16,7 +16,7 @@ from compstat.core.errors import Note
 from compstat.core.records.analyses import ComparisonRecord, EstimatesRecord
 from compstat.core.records.several import Key, Leaf, ResultsRecord
 from compstat.core.records.subgroups import UNLABELLED, SubgroupsRecord
-from compstat.core.results import Method
+from compstat.core.results import DISTANCE_DIFFERENCE, Method
 from compstat.report.prose import limitations
 from compstat.report.prose.detail import extra
 from compstat.report.text.markup import cite, formula
@@ -238,11 +238,9 @@ def _of_term(record: SubgroupsRecord, term: Term) -> Iterator[str]:
     who = f"({term[0]} minus {term[1]})" if record.of_pairs else f"of {term[0]}"
     adjusted = "adjusted " if len(record.terms) > 1 else ""
     tested, it = estimand_label(record), "it"
-    if "distance" in record.estimand:  # the test is not of the estimates that are shown
-        tested, it = (
-            f"signed difference in {metric_label(record.quantity)}",
-            f"the {record.estimand}",
-        )
+    if record.estimand == DISTANCE_DIFFERENCE:  # the test is not of the estimates that are shown
+        tested = f"signed difference in {metric_label(record.quantity)}"
+        it = f"the {record.estimand}"
     finding = _finding(record, f"The {tested} {who}", row, adjusted)
     scored = [k for k in lines if k.role == "subgroup" and not math.isnan(k.estimate)]
     scored = [line for line in scored if line.name != UNLABELLED]

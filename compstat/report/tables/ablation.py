@@ -17,10 +17,10 @@ from compstat.report.text.wording import (
     alternative_of,
     estimand_of,
     has_intervals,
+    interval_heading,
     interval_kind,
     interval_level,
     is_two_sided,
-    level_of,
     pair_decimals,
     pairs_of,
 )
@@ -121,7 +121,7 @@ def with_changes(
     heading = "Change in rank" if record.on_mean_ranks else "Change"
     columns.append(Column(heading, [changes.get(model, Cell("not tested")) for model in models]))
     if has_intervals(pairs):
-        heading = f"{level_of(record)} {'CrI' if record.bayesian else 'CI'}"
+        heading = interval_heading(record)
         columns.append(Column(heading, [intervals.get(model, Cell("")) for model in models]))
     order = [models.index(model) for model in record.models]
     return replace(

@@ -15,8 +15,6 @@ from compstat.core.display.numbers import (
     decimals_to_separate,
     fixed,
     plus_minus,
-    probability_text,
-    pvalue_text,
     signed,
 )
 from compstat.core.errors import InputError
@@ -30,13 +28,14 @@ from compstat.report.text.wording import (
     direction,
     equivalent,
     estimand_of,
+    evidence_text,
     facing,
     has_intervals,
+    interval_heading,
     interval_kind,
     interval_level,
     is_adjusted,
     is_two_sided,
-    level_of,
     may_tie,
     metric_heading,
     metric_label,
@@ -195,9 +194,7 @@ def pairs_table(
     if has_intervals(pairs):
         ends = zip(lows, highs, strict=True)
         intervals = [Cell(bracketed(low, high, decimals, signed)) for low, high in ends]
-        columns.append(
-            Column(f"{level_of(record)} {'CrI' if record.bayesian else 'CI'}", intervals)
-        )
+        columns.append(Column(interval_heading(record), intervals))
     if "improvement" in pairs:
         chances = [Cell(fixed(chance, 2)) for chance in pairs["improvement"]]
         columns.append(Column("P(A beats B)", chances))
@@ -213,7 +210,7 @@ def pairs_table(
 
 
 def _evidence(record: ComparisonRecord, pairs: pd.DataFrame) -> Iterator[Column]:
-    p, alpha = formula("p"), record.settings.alpha
+    p = formula("p")
     if record.bayesian:
         middle = {"p_equivalent": "P(equiv.)"} if record.settings.rope else {}
         middle |= {"p_equivalent": "P(tie)"} if may_tie(record) else {}
@@ -228,10 +225,7 @@ def _evidence(record: ComparisonRecord, pairs: pd.DataFrame) -> Iterator[Column]
         headings = ({} if one_value else {"pvalue": p}) | adjusted
         headings |= {"pvalue_equiv": f"Equiv. {p}"} if "pvalue_equiv" in pairs else {}
     for name, heading in headings.items():
-        texts = (
-            probability_text(value, 1 - alpha) if record.bayesian else pvalue_text(value, alpha)
-            for value in pairs[name]
-        )
+        texts = (evidence_text(record, value) for value in pairs[name])
         yield Column(heading, [Cell(text.replace(" ", "")) for text in texts])
 
 

@@ -20,16 +20,15 @@ from compstat.report.prose.study import data_phrase
 from compstat.report.tables import ablation, standing
 from compstat.report.tables.model import Cell, Column, Style, Table, names
 from compstat.report.text.wording import (
-    caveats,
     direction,
     estimate_decimals,
     has_intervals,
     is_two_sided,
-    is_vital,
     level_of,
     metric_heading,
     metric_label,
     short_design,
+    vital_caveats,
 )
 
 _CORRECTED = "Corrected"
@@ -145,7 +144,7 @@ def estimates_table(record: EstimatesRecord, *, digits: int | None = None) -> Ta
             *_estimators(frame),
             *_ideals(record),
             *([] if record.positive is None else [f'The positive class is "{record.positive}".']),
-            *caveats(filter(is_vital, record.notes)),
+            *vital_caveats(record.notes),
         ],
         data=record.frame,
     )

@@ -8,12 +8,11 @@ from compstat.core.records.analyses import ComparisonRecord
 from compstat.report.prose.study import data_phrase
 from compstat.report.tables.model import Cell, Column, Style, Table, names
 from compstat.report.text.wording import (
-    caveats,
     direction,
     has_intervals,
-    is_vital,
     level_of,
     metric_heading,
+    vital_caveats,
 )
 
 
@@ -67,7 +66,7 @@ def leaderboard_table(record: ComparisonRecord, *, digits: int | None = None) ->
         stubs=2,
         title=f"{title}.",
         legend={"best": "placed first", "near": "could also be the best"},
-        remarks=[ranks_meaning(record), *caveats(filter(is_vital, record.notes))],
+        remarks=[ranks_meaning(record), *vital_caveats(record.notes)],
         data=board,
     )
 

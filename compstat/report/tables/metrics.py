@@ -26,7 +26,6 @@ from compstat.report.tables.model import Cell, Column, Table, names
 from compstat.report.text.parts import for_parts, interval_method, part_heading, said_once, usual
 from compstat.report.text.subgroups import by_phrase
 from compstat.report.text.wording import (
-    caveats,
     direction_assumed,
     estimand_of,
     fixed_datasets,
@@ -34,9 +33,9 @@ from compstat.report.text.wording import (
     interval_kind,
     interval_level,
     is_two_sided,
-    is_vital,
     level_of,
     short_design,
+    vital_caveats,
 )
 
 Digits: TypeAlias = int | Mapping[str, int] | None
@@ -359,7 +358,7 @@ def _remarks(record: ResultsRecord, columns: Iterable[Column], *, tested: bool =
             remarks += said_once(record, _none_separated)
     remarks += _sizes(record)
     remarks += said_once(record, _on_fixed_datasets)
-    return [*remarks, *(_closing(record) if tested else caveats(filter(is_vital, record.notes)))]
+    return [*remarks, *(_closing(record) if tested else vital_caveats(record.notes))]
 
 
 def _none_separated(part: ComparisonRecord) -> Iterator[str]:
@@ -396,4 +395,4 @@ def _closing(record: ResultsRecord) -> Iterator[str]:
     yield from said_once(record, standing.gate_remarks)
     if positive := for_parts(record, lambda part: f'"{part.positive}"' if part.positive else ""):
         yield f"The positive class is {positive}."
-    yield from caveats(filter(is_vital, record.notes))
+    yield from vital_caveats(record.notes)

@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from compstat.analysis.compare.pairs import places_of
 from compstat.core.display.numbers import decimals_to_separate, fixed, number
 from compstat.core.display.text import listing
 from compstat.core.records.analyses import ComparisonRecord
@@ -14,14 +15,13 @@ from compstat.report.text.parts import adjusted_by
 from compstat.report.text.wording import (
     alpha_of,
     alternative_of,
-    caveats,
     is_adjusted,
     is_two_sided,
-    is_vital,
     leaders,
     margin_of,
     pairs_of,
     tested_standing,
+    vital_caveats,
 )
 
 _AGAINST_CONTROL = "†"
@@ -133,7 +133,7 @@ def closing(record: ComparisonRecord) -> Iterator[str]:
     """The test, and the caveats that no output may omit."""
     yield f"Verdicts are from {record.test.phrase} ({facts_of_test(record)})."
     yield from gate_remarks(record)
-    yield from caveats(filter(is_vital, record.notes))
+    yield from vital_caveats(record.notes)
 
 
 def gate_remarks(record: ComparisonRecord) -> Iterator[str]:
@@ -149,9 +149,7 @@ def compact_letters(record: ComparisonRecord) -> dict[str, str] | None:
     yet. Unlike the bars of a diagram, its members need not be neighbours.
     """
     models = record.ordered
-    place = {name: index for index, name in enumerate(models)}
-    apart = record.pairs[record.pairs["significant"]]
-    a, b = (apart[side].map(place).to_numpy(np.int64) for side in ("model_a", "model_b"))
+    a, b = places_of(record.pairs[record.pairs["significant"]], models)
     alike = np.ones((len(models), len(models)), dtype=bool)
     alike[a, b] = alike[b, a] = False
     wanting = alike.copy()
@@ -168,5 +166,5 @@ def compact_letters(record: ComparisonRecord) -> dict[str, str] | None:
     lettered = list(zip(ascii_lowercase, sorted(sets), strict=False))
     return {
         name: "".join(letter for letter, members in lettered if index in members)
-        for name, index in place.items()
+        for index, name in enumerate(models)
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from compstat.core.display.numbers import ABSENT, bracketed, fixed
+from compstat.core.display.numbers import ABSENT, bracketed, fixed, probability_text
 from compstat.core.display.text import capitalised, listing, plural_of
 from compstat.core.records.subgroups import SubgroupsRecord
 from compstat.report.tables.model import Cell, Column, Table, names
@@ -22,12 +22,11 @@ from compstat.report.text.subgroups import (
     i2_text,
     interval_phrase,
     lines_of,
-    p_text,
     tau2_text,
     term_label,
     terms_to_show,
 )
-from compstat.report.text.wording import caveats, is_vital, metric_heading
+from compstat.report.text.wording import metric_heading, vital_caveats
 
 _MOST_TERMS = 15
 _MOST_IN_A_GROUP = 3  # a wider group of columns could not be cut to fit a page
@@ -68,7 +67,7 @@ def subgroups_table(record: BySubgroup, *, digits: int | None = None) -> Table:
         footer_rows=len(keys) - len(first.sizes),
         divisible=True,
         title=f"{subject} {by_phrase(first)}, with {interval_phrase(first)}.",
-        remarks=[*some, *explanations(records), *caveats(filter(is_vital, brief_notes(record)))],
+        remarks=[*some, *explanations(records), *vital_caveats(brief_notes(record))],
         data=pd.concat(map(_numbers, records), ignore_index=True),
     )
 
@@ -96,7 +95,7 @@ def _cells(
         yield (False, "τ²"), Cell(tau2_text(row))
         yield (False, "I²"), Cell(i2_text(row["i2"]))
     if record.test is not None:
-        yield (False, "Heterogeneity p"), Cell(p_text(record, row["pvalue_adj"]))
+        yield (False, "Heterogeneity p"), Cell(probability_text(row["pvalue_adj"], record.alpha))
 
 
 def _numbers(record: SubgroupsRecord) -> pd.DataFrame:

@@ -10,9 +10,7 @@ from importlib import resources
 from types import MappingProxyType
 
 from compstat.core.display.text import listing
-from compstat.report.text.escaping import (
-    escape_latex,
-)
+from compstat.report.text.escaping import escape_latex
 
 _VENUE_FIELDS = {
     "article": "journal",

@@ -8,13 +8,12 @@ from typing import Literal, TypeAlias
 import pandas as pd
 
 from compstat.core.display.numbers import (
-    ALMOST_CERTAIN,
     MINUS,
     decimals_for,
     fixed,
     interval_decimals,
     percent,
-    pvalue_text,
+    probability_text,
     relation,
 )
 from compstat.core.display.text import count, quoted
@@ -22,6 +21,7 @@ from compstat.core.errors import Note
 from compstat.core.records.analyses import ComparisonRecord, EstimatesRecord
 from compstat.core.records.several import ResultsRecord
 from compstat.core.records.subgroups import SubgroupsRecord
+from compstat.core.results import DISTANCE_DIFFERENCE, RANK_DIFFERENCE
 from compstat.report.text.wording import metric_label, pair_decimals
 
 BySubgroup: TypeAlias = ResultsRecord | EstimatesRecord
@@ -99,13 +99,13 @@ def estimand_label(record: SubgroupsRecord) -> str:
     label = metric_label(record.quantity)
     if not record.of_pairs:
         return label
-    estimand = record.estimand.replace("of mean ranks", "in mean rank")
-    if estimand.startswith("difference in") and not any(
-        w in estimand for w in ("rank", "distance")
-    ):
+    if record.estimand == RANK_DIFFERENCE:
+        return f"difference in mean rank by {label}"
+    if record.estimand == DISTANCE_DIFFERENCE:
+        return f"{DISTANCE_DIFFERENCE} of {label}"
+    if record.estimand.startswith("difference in"):
         return f"difference in {label}"
-    joint = {"rank": "by", "distance": "of"}
-    return f"{estimand} {next((v for k, v in joint.items() if k in estimand), 'in')} {label}"
+    return f"{record.estimand} in {label}"
 
 
 def by_phrase(record: SubgroupsRecord) -> str:
@@ -127,12 +127,7 @@ def interval_phrase(record: SubgroupsRecord) -> str:
 
 def p_relation(record: SubgroupsRecord, p: float) -> str:
     """``"p = 0.032"``."""
-    return f"p {relation(p_text(record, p))}"
-
-
-def p_text(record: SubgroupsRecord, p: float) -> str:
-    """``"0.032"``, and never ``"1.000"``."""
-    return f"> {ALMOST_CERTAIN}" if p > ALMOST_CERTAIN else pvalue_text(p, record.alpha)
+    return f"p {relation(probability_text(p, record.alpha))}"
 
 
 def brief_notes(record: BySubgroup) -> list[Note]:

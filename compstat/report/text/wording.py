@@ -14,6 +14,8 @@ from compstat.core.display.numbers import (
     interval_decimals,
     number,
     percent,
+    probability_text,
+    pvalue_text,
     score_decimals,
 )
 from compstat.core.display.text import capitalised, count
@@ -137,6 +139,17 @@ def interval_kind(record: ComparisonRecord) -> str:
     return "credible interval" if record.bayesian else "confidence interval"
 
 
+def interval_heading(record: ComparisonRecord) -> str:
+    """What stands above a column of such intervals: ``"95% CI"``."""
+    return f"{level_of(record)} {'CrI' if record.bayesian else 'CI'}"
+
+
+def evidence_text(record: ComparisonRecord, value: float) -> str:
+    """A pair's p-value, or posterior probability, as it is printed."""
+    alpha = record.settings.alpha
+    return probability_text(value, 1 - alpha) if record.bayesian else pvalue_text(value, alpha)
+
+
 def has_intervals(frame: pd.DataFrame) -> bool:
     """Whether any row has an interval."""
     return bool(frame["conf_low"].notna().any())
@@ -243,3 +256,8 @@ def caveats(notes: Iterable[Note]) -> list[str]:
             messages = [*messages[:_MOST_CAVEATS_OF_A_KIND], f"Similar caveats hold in {rest}."]
         sentences += messages
     return sentences
+
+
+def vital_caveats(notes: Iterable[Note]) -> list[str]:
+    """The `caveats` that no table may omit."""
+    return caveats(filter(is_vital, notes))

@@ -16,9 +16,7 @@ from compstat.core.validation import (
     FloatArray,
     check_whole,
 )
-from compstat.stats.inference import (
-    ratio_test,
-)
+from compstat.stats.inference import ratio_test
 from compstat.stats.validation import (
     RELATIVE_TOLERANCE,
     as_pair,

@@ -9,7 +9,7 @@ import scipy
 from scipy.special import ndtr, ndtri
 
 from compstat.core.errors import InputError, Note, announces_warnings
-from compstat.core.results import PairwiseResult
+from compstat.core.results import RANK_DIFFERENCE, PairwiseResult
 from compstat.core.threads import in_batches
 from compstat.core.validation import (
     Adjustment,
@@ -400,7 +400,7 @@ def _result(
         low, high = -high, -low
     batch = Batch(
         method=title,
-        estimand="difference of mean ranks",
+        estimand=RANK_DIFFERENCE,
         estimate=ranked.gaps,
         conf_low=low,
         conf_high=high,

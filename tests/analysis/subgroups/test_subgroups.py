@@ -348,3 +348,12 @@ def test_a_test_of_signed_differences_is_not_told_as_one_of_distances():
 def test_the_far_end_of_a_one_sided_interval_costs_no_digits(predictions):
     found = cs.compare(predictions, metric="auc", by="sex", alternative="greater")
     assert f"{found['male'].tidy()['conf_low'][0]:.3f}" in found.table()
+
+
+@pytest.mark.parametrize("metric", ["edit distance", "my rank"])
+def test_a_metrics_name_does_not_change_what_the_estimates_are_called(metric):
+    rng = np.random.default_rng(0)
+    scores = cs.read({name: rng.integers(0, 2, 80) for name in "ab"}, design="items", metric=metric)
+    result = cs.compare(scores, better="lower", by=np.repeat(["x", "y"], 40))
+    assert "signed difference" not in result.results()
+    assert result.table().startswith(f"Difference in {metric} by subgroup")

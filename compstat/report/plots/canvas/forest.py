@@ -7,10 +7,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 
+from compstat.core.validation import FloatArray
 from compstat.report.plots.canvas import style
-from compstat.report.plots.canvas.layout import (
-    padded_limits,
-)
+from compstat.report.plots.canvas.layout import padded_limits
 from compstat.report.plots.canvas.lettering import text_height, wrap
 
 Shape: TypeAlias = Literal["dot", "diamond", "bar"]
@@ -34,6 +33,13 @@ class Row:
     minor: bool = False  # a part of the row above, in grey
     shape: Shape = "dot"  # a diamond spans a summary's interval, and a bar is an interval alone
     remark: str = ""  # stands to the right of the axes
+
+    @property
+    def color(self) -> str:
+        """Of its name, its dot and its interval."""
+        if self.minor:
+            return style.GREY
+        return style.ACCENT if self.highlighted else style.INK
 
 
 def draw_rows(
@@ -68,35 +74,37 @@ def draw_rows(
     ax.ticklabel_format(axis="x", useOffset=False)
 
     for row, y, label in zip(rows, ys, ax.get_yticklabels(), strict=True):
-        color = style.ACCENT if row.highlighted else style.INK
-        if row.minor:
-            color = style.GREY
-            label.set(color=color)
+        if row.minor or row.highlighted:
+            label.set(color=row.color)
         if row.highlighted:
-            label.set(color=color, fontweight="bold")
-        ends = np.clip([row.low, row.high], left, right)
-        if row.shape == "diamond" and np.isfinite(ends).all():
-            xs = [ends[0], row.estimate, ends[1], row.estimate]
-            ax.fill(xs, [y, y - _DIAMOND, y, y + _DIAMOND], color=style.BLUE, lw=0, zorder=3)
-            continue
-        if row.shape == "bar":
-            ax.plot(ends, [y, y], color=style.BLUE, lw=3, solid_capstyle="butt", label="_range")
-            continue
-        ax.plot(ends, [y, y], color=color, solid_capstyle="butt", label="_interval")
-        for limit, end, arrow in zip((row.low, row.high), ends, "<>", strict=True):
-            if np.isinf(limit):
-                ax.plot(end, y, marker=arrow, color=color, clip_on=False, label="_unbounded")
-        face = color if row.filled else "white"
-        ax.plot(row.estimate, y, "o", color=color, mfc=face, mew=0.8, ms=4, label="_estimate")
-        if row.remark:
-            ax.annotate(
-                row.remark,
-                (1, y),
-                (5, 0),
-                xycoords=("axes fraction", "data"),
-                textcoords="offset points",
-                verticalalignment="center",
-                fontsize=style.SMALL_SIZE,
-                color=style.INK if row.filled else style.GREY,
-            )
+            label.set(fontweight="bold")
+        _draw_row(ax, row, y, np.clip([row.low, row.high], left, right))
     return float(heights.sum() + 4)
+
+
+def _draw_row(ax: Axes, row: Row, y: float, ends: FloatArray) -> None:
+    """``ends`` are the row's limits, cut off at the edges of the axes."""
+    if row.shape == "diamond" and np.isfinite(ends).all():
+        xs = [ends[0], row.estimate, ends[1], row.estimate]
+        ax.fill(xs, [y, y - _DIAMOND, y, y + _DIAMOND], color=style.BLUE, lw=0, zorder=3)
+        return
+    if row.shape == "bar":
+        ax.plot(ends, [y, y], color=style.BLUE, lw=3, solid_capstyle="butt", label="_range")
+        return
+    ax.plot(ends, [y, y], color=row.color, solid_capstyle="butt", label="_interval")
+    for limit, end, arrow in zip((row.low, row.high), ends, "<>", strict=True):
+        if np.isinf(limit):
+            ax.plot(end, y, marker=arrow, color=row.color, clip_on=False, label="_unbounded")
+    face = row.color if row.filled else "white"
+    ax.plot(row.estimate, y, "o", color=row.color, mfc=face, mew=0.8, ms=4, label="_estimate")
+    if row.remark:
+        ax.annotate(
+            row.remark,
+            (1, y),
+            (5, 0),
+            xycoords=("axes fraction", "data"),
+            textcoords="offset points",
+            verticalalignment="center",
+            fontsize=style.SMALL_SIZE,
+            color=style.INK if row.filled else style.GREY,
+        )

@@ -24,7 +24,7 @@ _EDGE = 3.0
 Names: TypeAlias = str | Iterable[str] | None
 
 
-def names_in(record: ComparisonRecord, title: str | None = None) -> tuple[str, ...]:
+def user_texts(record: ComparisonRecord, title: str | None = None) -> tuple[str, ...]:
     """All the text in a comparison's figures that comes from the user."""
     return (*record.models, record.metric, str(title or ""))
 
@@ -44,6 +44,11 @@ def padded_limits(values: Iterable[float]) -> tuple[float, float]:
     size = max(abs(low), abs(high))
     margin = 0.05 * (high - low if high - low > 1e-9 * size else size or 1.0)
     return low - margin, high + margin
+
+
+def row_heights(needed: Sequence[float], columns: int) -> list[float]:
+    """The height of each row of panels, given what each panel needs."""
+    return [max(needed[start : start + columns]) for start in range(0, len(needed), columns)]
 
 
 def legend_above(

@@ -12,7 +12,7 @@ from compstat.core.records.analyses import ComparisonRecord
 from compstat.core.validation import check_choice, check_flag
 from compstat.report.plots import captions
 from compstat.report.plots.canvas import style
-from compstat.report.plots.canvas.layout import TALLEST, Names, chosen_names, names_in, settle
+from compstat.report.plots.canvas.layout import TALLEST, Names, chosen_names, settle, user_texts
 from compstat.report.plots.canvas.lettering import wrap
 from compstat.report.plots.cd.classic import classic_fits, classic_sketch
 from compstat.report.plots.cd.content import DiagramContent, diagram_content
@@ -51,7 +51,7 @@ def plot_diagram(
 ) -> Axes:
     """Draw on a new figure of just the height needed, or into the box of the user's axes."""
     chosen = DiagramOptions(**options)
-    names = names_in(record, chosen.title)
+    names = user_texts(record, chosen.title)
     if ax is None:
         with style.styled(names):
             sketch = diagram_sketch(record, width, chosen)

@@ -8,7 +8,7 @@ from matplotlib.font_manager import FontProperties
 from compstat.core.records.analyses import ComparisonRecord
 from compstat.core.validation import check_options, keywords_of
 from compstat.report.plots.canvas import style
-from compstat.report.plots.canvas.layout import names_in
+from compstat.report.plots.canvas.layout import user_texts
 from compstat.report.plots.canvas.lettering import text_width
 from compstat.report.plots.canvas.outlines import needs_drawing, tikz_path
 from compstat.report.plots.cd.draw import DiagramOptions, diagram_sketch
@@ -28,7 +28,7 @@ def tikz_diagram(record: ComparisonRecord, *, width: style.Width = None, **optio
     resolve_kind(record, "cd")
     check_options("The diagram", options, keywords_of(DiagramOptions))
     chosen = DiagramOptions(**options)
-    with style.styled(names_in(record, chosen.title)):
+    with style.styled(user_texts(record, chosen.title)):
         sketch = diagram_sketch(record, width, chosen)
         commands = [command for shape in sketch.shapes for command in _commands(shape)]
     colors = dict.fromkeys(shape.color for shape in sketch.shapes)

@@ -19,11 +19,11 @@ from compstat.report.plots.canvas.layout import (
     chosen_names,
     chosen_pair,
     legend_above,
-    names_in,
     padded_limits,
+    user_texts,
 )
 from compstat.report.plots.comparison import pairwise
-from compstat.report.text.wording import is_adjusted, metric_heading, metric_label
+from compstat.report.text.wording import evidence_text, is_adjusted, metric_heading, metric_label
 
 _MOST_CURVES_NAMED = 8
 _CURVES_NAMED_AMONG_MANY = 5
@@ -50,7 +50,7 @@ def plot_scatter(
         (0, "tied", style.GREY, "o"),
         (-1, f"{b} better", style.PALETTE[5], "s"),
     )
-    with style.drawing(ax, width, names=names_in(record, title)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title)) as ax:
         low, high = padded_limits([*scores[a], *scores[b]])
         ax.plot([low, high], [low, high], color=style.GREY, linewidth=0.6, zorder=0)
         if rope := record.settings.rope:
@@ -91,7 +91,7 @@ def _scatter_key(record: ComparisonRecord, pair: tuple[str, str]) -> str:
         )
     pvalue = "adjusted p" if is_adjusted(record) else "p"
     symbol = f"P({pair[0]} better)" if record.bayesian else pvalue
-    finding = f"For this pair, {symbol} {relation(pairwise.evidence_text(record, value))}."
+    finding = f"For this pair, {symbol} {relation(evidence_text(record, value))}."
     return captions.sentences(opening, band, captions.analysis(record), finding)
 
 
@@ -116,7 +116,7 @@ def plot_profile(
     widest = float(np.nanmax(gaps[list(named)].to_numpy(), initial=start))
     logarithmic = as_ratio and widest > _WIDEST_LINEAR_RATIO
     end = widest**1.04 if logarithmic else start + 1.04 * ((widest - start) or 1.0)
-    with style.drawing(ax, width, names=names_in(record, title)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title)) as ax:
         faint = {"color": "#c8c8c8", "linewidth": 0.5, "zorder": 1}
         looks = [style.line_style(index) for index in range(len(named))] + [faint] * len(others)
         curves = []

@@ -18,7 +18,7 @@ from compstat.report.plots.canvas.layout import (
     Frame,
     Names,
     chosen_names,
-    names_in,
+    user_texts,
 )
 from compstat.report.plots.cd.axis import RankScale, rank_ticks
 from compstat.report.text.wording import (
@@ -28,7 +28,6 @@ from compstat.report.text.wording import (
     interval_level,
     is_two_sided,
     level_of,
-    metric_heading,
     metric_label,
 )
 
@@ -50,7 +49,9 @@ def plot_intervals(
 ) -> Axes:
     """The models above, and their differences below."""
     frame, marked = Frame(ax is None, title, footnote), _marked(record, highlight)
-    with style.panels(ax, width, 2, names=names_in(record, title), default=_width(record)) as axes:
+    with style.panels(
+        ax, width, 2, names=user_texts(record, title), default=_width(record)
+    ) as axes:
         upper, lower = axes
         room = frame.width(upper)
         heights = [
@@ -75,7 +76,7 @@ def plot_models(
 ) -> Axes:
     """Each model's score with its interval."""
     frame, marked = Frame(ax is None, title, footnote), _marked(record, highlight)
-    with style.drawing(ax, width, names=names_in(record, title), default=_width(record)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default=_width(record)) as ax:
         height = _models(record, ax, frame.width(ax), marked)
         note = captions.sentences(_models_key(record), captions.sample(record))
         frame.finish([ax], note, heights=[height])
@@ -93,7 +94,7 @@ def plot_differences(
 ) -> Axes:
     """Each pair's difference with its interval and verdict."""
     frame, marked = Frame(ax is None, title, footnote), _marked(record, highlight)
-    with style.drawing(ax, width, names=names_in(record, title), default=_width(record)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default=_width(record)) as ax:
         height = draw_differences(record, ax, frame.width(ax), marked)
         frame.finish([ax], _differences_key(record), heights=[height])
     return ax
@@ -117,7 +118,7 @@ def plot_ranks(
         )
         for row in rank_intervals_of(record, level=level).itertuples()
     ]
-    with style.drawing(ax, width, names=names_in(record, title), default=_width(record)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default=_width(record)) as ax:
         height = draw_rows(ax, rows, frame.width(ax), include=(1, len(rows)))
         ax.set_xticks(rank_ticks(len(rows), RankScale(0, 0.45 * frame.width(ax) / len(rows))))
         ax.set_xlabel("Rank (1 is best)")
@@ -214,7 +215,7 @@ def _models(record: ComparisonRecord, ax: Axes, width: float, marked: tuple[str,
         Row(row.model, row.mean, row.conf_low, row.conf_high, highlighted=row.model in marked)
         for row in record.summary.itertuples()
     ]
-    ax.set_xlabel(f"{metric_heading(record.metric)} ({captions.sense(record)})")
+    ax.set_xlabel(captions.metric_axis(record))
     return draw_rows(ax, rows, width, ideal=record.ideal)
 
 

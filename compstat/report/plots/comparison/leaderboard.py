@@ -6,9 +6,9 @@ from compstat.core.records.analyses import ComparisonRecord
 from compstat.report.plots import captions
 from compstat.report.plots.canvas import style
 from compstat.report.plots.canvas.forest import Row, draw_rows
-from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, names_in
+from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, user_texts
 from compstat.report.tables.leaderboard import leaderboard, possible_ranks, ranks_meaning
-from compstat.report.text.wording import has_intervals, level_of, metric_heading
+from compstat.report.text.wording import has_intervals, level_of
 
 
 def plot_leaderboard(
@@ -35,9 +35,9 @@ def plot_leaderboard(
         )
         for row, ranks in zip(board.itertuples(), possible_ranks(board), strict=True)
     ]
-    with style.drawing(ax, width, names=names_in(record, title), default="column") as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default="column") as ax:
         height = draw_rows(ax, rows, frame.width(ax), ideal=record.ideal)
-        ax.set_xlabel(f"{metric_heading(record.metric)} ({captions.sense(record)})")
+        ax.set_xlabel(captions.metric_axis(record))
         frame.finish([ax], _key(record), heights=[height])
     return ax
 

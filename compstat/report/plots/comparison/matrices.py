@@ -24,12 +24,12 @@ from compstat.report.plots.canvas.layout import (
     Names,
     chosen_names,
     legend_above,
-    names_in,
+    user_texts,
 )
 from compstat.report.plots.canvas.lettering import text_height, text_width, wrap, wraps_well
 from compstat.report.plots.cd.axis import RankScale, rank_ticks
 from compstat.report.plots.comparison import pairwise
-from compstat.report.text.wording import equivalent
+from compstat.report.text.wording import equivalent, evidence_text
 
 _SIZE = style.SMALL_SIZE
 _NAME_SHARE = 0.3
@@ -56,7 +56,7 @@ def plot_heatmap(
     """Every pair's verdict, with its p-value where the cells are large enough."""
     frame, names = Frame(ax is None, title, footnote), record.ordered
     default: style.Width = "column" if len(names) <= 5 else "page"
-    with style.drawing(ax, width, names=names_in(record, title), default=default) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default=default) as ax:
         room = frame.width(ax)
         labels, columns, cell = _heatmap_labels(names, room, frame.own)
         verdicts = pairwise.verdicts(record)
@@ -97,7 +97,7 @@ def plot_matrix(
     down = named_rows or tuple(name for name in order if name != control)
     across = named_columns or (order if control is None else (control,))
     default: style.Width = "column" if len(across) <= 3 else "page"
-    with style.drawing(ax, width, names=names_in(record, title), default=default) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title), default=default) as ax:
         room = frame.width(ax)
         decimals = decimals_for(means, 4)
         heading = {name: fixed(means[name], decimals) for name in order}
@@ -201,7 +201,7 @@ def _write_evidence(
         return False
     values = pairwise.evidence(record).to_numpy()
     texts = {
-        (i, j): pairwise.evidence_text(record, values[i, j]).replace(" ", "")
+        (i, j): evidence_text(record, values[i, j]).replace(" ", "")
         for i, j in np.argwhere(~np.isnan(values))
     }
     if max(text_width(text, _SIZE) for text in texts.values()) > cell - 2:
@@ -242,7 +242,7 @@ def _matrix_cells(
         differences.loc[a, b] = difference
         tally = " / ".join(str((signs == outcome).sum()) for outcome in (1, 0, -1))
         value = evidence.loc[a, b]
-        verdict = f"{symbol} {relation(pairwise.evidence_text(record, value))}"
+        verdict = f"{symbol} {relation(evidence_text(record, value))}"
         lines = (signed(difference, decimals), tally, "not tested" if np.isnan(value) else verdict)
         texts[a, b] = "\n".join(lines)
     return differences, texts

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from compstat.core.display.numbers import probability_text, pvalue_text
+from compstat.analysis.compare.pairs import places_of
 from compstat.core.records.analyses import ComparisonRecord
 from compstat.report.text.wording import is_adjusted
 
@@ -13,7 +13,7 @@ BETTER, EQUIVALENT, UNDECIDED, WORSE = range(4)
 def _square(record: ComparisonRecord, forward: object, backward: object) -> pd.DataFrame:
     """Rows and columns best first; NaN for a pair that was not tested."""
     names = pd.Index(record.ordered)
-    a, b = (names.get_indexer(record.pairs[side]) for side in ("model_a", "model_b"))
+    a, b = places_of(record.pairs, names)
     table = np.full((len(names), len(names)), np.nan)
     table[a, b], table[b, a] = forward, backward
     return pd.DataFrame(table, names, names)
@@ -40,12 +40,6 @@ def evidence(record: ComparisonRecord) -> pd.DataFrame:
     if record.bayesian:
         return _square(record, pairs["p_a_better"], pairs["p_b_better"])
     return _square(record, pairs["pvalue_adj"], pairs["pvalue_adj"])
-
-
-def evidence_text(record: ComparisonRecord, value: float) -> str:
-    """An entry of `evidence` as it is printed."""
-    alpha = record.settings.alpha
-    return probability_text(value, 1 - alpha) if record.bayesian else pvalue_text(value, alpha)
 
 
 def evidence_name(record: ComparisonRecord) -> str:

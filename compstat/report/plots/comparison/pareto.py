@@ -18,7 +18,7 @@ from compstat.core.validation import FloatArray, check_choice
 from compstat.metrics.info import metric_info
 from compstat.report.plots import captions
 from compstat.report.plots.canvas import style
-from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, names_in
+from compstat.report.plots.canvas.layout import Frame, Names, chosen_names, user_texts
 from compstat.report.plots.canvas.point_labels import PointLabel, label_points
 from compstat.report.text.wording import direction_assumed, has_intervals, level_of, metric_heading
 
@@ -52,7 +52,7 @@ def plot_pareto(
     wanted = points["front"] | points["model"].isin(marked) | (len(points) <= _MOST_NAMED)
     named = points[wanted].sort_values("front", ascending=False, kind="stable")
     default = "column" if len(named) <= _MOST_IN_A_COLUMN else "page"
-    with style.drawing(ax, width, names=(*names_in(record, title), label), default=default) as ax:
+    with style.drawing(ax, width, names=(*user_texts(record, title), label), default=default) as ax:
         lines = _draw(ax, points, marked)
         if logarithmic:
             ax.set_xscale("log")
@@ -60,7 +60,7 @@ def plot_pareto(
             style.plain_log_ticks(ax.xaxis, (1, 2, 5) if ratio < 100 else (1,))
         ax.xaxis.set_major_formatter(lambda value, _: _tick(value))
         ax.margins(0.12)
-        ax.set(xlabel=label, ylabel=f"{metric_heading(record.metric)} ({captions.sense(record)})")
+        ax.set(xlabel=label, ylabel=captions.metric_axis(record))
         frame.finish([ax], _key(record), aspect=0.8 if frame.width(ax) < 300 else 0.55)
         labels = [
             PointLabel(p.model, p.cost, p.mean, style.ACCENT if p.model in marked else style.INK)

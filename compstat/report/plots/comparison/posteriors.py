@@ -21,8 +21,8 @@ from compstat.report.plots.canvas.layout import (
     Names,
     chosen_pair,
     legend_above,
-    names_in,
     padded_limits,
+    user_texts,
 )
 from compstat.report.plots.canvas.lettering import text_height, wrap
 from compstat.report.text.wording import metric_label
@@ -62,7 +62,7 @@ def plot_posterior(
 ) -> Axes:
     """The density of the difference or, for a sampled test, of each outcome's probability."""
     frame, posterior = Frame(ax is None, title, footnote), _posterior(record, pair)
-    with style.drawing(ax, width, names=names_in(record, title)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title)) as ax:
         if posterior.student is not None:
             _draw_student(ax, posterior, *posterior.student)
             ax.set_xlabel(
@@ -92,7 +92,7 @@ def plot_simplex(
     """Posterior draws of the three probabilities, in the triangle whose corners are certainty."""
     frame, posterior = Frame(ax is None, title, footnote), _posterior(record, pair)
     assert posterior.draws is not None
-    with style.drawing(ax, width, names=names_in(record, title)) as ax:
+    with style.drawing(ax, width, names=user_texts(record, title)) as ax:
         x, y = (posterior.draws @ _CORNERS).T
         # Hexagons are regular where the grid is 1 / sqrt(3) times as fine upwards.
         look: dict[str, Any] = {"cmap": _DENSITY, "norm": PowerNorm(0.5, vmin=0), "linewidths": 0.1}
