@@ -38,6 +38,7 @@ class ScoredModels:
         self._values: dict[str, float] = {}
         self._without: dict[str, FloatArray] = {}
         self.draws: dict[Hashable, Any] = {}  # the bootstrap's, which several results read
+        self.placements: dict[str, AnyArray] = {}  # DeLong's, likewise
 
     @property
     def models(self) -> tuple[str, ...]:

@@ -184,7 +184,7 @@ def _has_near_ties(values: FloatArray, noise: FloatArray | None) -> bool:
     if noise is None:
         most = _FLOAT32_TOLERANCE * np.maximum(ordered[..., 1:], -ordered[..., :-1])
     else:
-        most = np.max(noise, initial=0.0)
+        most = np.asarray(noise.max(initial=0.0))
     return bool(((gaps > 0) & (gaps <= most)).any())
 
 

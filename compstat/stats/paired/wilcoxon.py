@@ -245,8 +245,8 @@ def hodges_lehmann(
     is_sought[:, 3] = last % 2 == 1  # else the two middle averages are the same one
     found = np.empty(positions.shape)
     found[is_sought] = walsh_averages_at(ordered, np.nonzero(is_sought)[0], positions[is_sought])
-    lows, highs, under, over = found.T
-    over = np.where(is_sought[:, 3], over, under)
+    lows, highs, under = found[:, 0], found[:, 1], found[:, 2]
+    over = np.where(is_sought[:, 3], found[:, 3], under)
     for row in np.flatnonzero(slacks):
         own = ordered[row, : sizes[row]]
         walsh, near = (

@@ -1,7 +1,7 @@
 """DeLong's tests and intervals for the AUC."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Literal
@@ -302,15 +302,15 @@ def delong_omnibus(
 
 
 def placements(
-    positive: BoolArray, scores: Sequence[AnyArray], groups: IntArray | None
+    positive: BoolArray, counts: Iterable[AnyArray], groups: IntArray | None
 ) -> Placements:
-    """In O(n log n), after Sun and Xu (2014); with groups, after Obuchowski (1997)."""
+    """From each model's `_twice_below`; with groups, after Obuchowski (1997)."""
     n_positive = int(positive.sum())
     n_negative = len(positive) - n_positive
     pairs = n_positive * n_negative
     aucs, x, y = [], [], []
-    for model in scores:
-        below = _others_below(positive, model)
+    for twice in counts:
+        below = twice / 2
         won = below[positive]
         auc = won.sum() / pairs
         aucs.append(auc)
@@ -326,8 +326,11 @@ def placements(
     )
 
 
-def _others_below(positive: BoolArray, scores: AnyArray) -> FloatArray:
-    """For each example, how many of the other class score lower; a tie counts half."""
+def _twice_below(positive: BoolArray, scores: AnyArray) -> AnyArray:
+    """For each example, twice the number of the other class that score lower, plus the tied ones.
+
+    In O(n log n), after Sun and Xu (2014).
+    """
     order = np.argsort(scores)
     ordered, is_positive = scores[order], positive[order]
     positives, places = is_positive.cumsum(), np.arange(1, len(scores) + 1)  # up to each example
@@ -338,9 +341,9 @@ def _others_below(positive: BoolArray, scores: AnyArray) -> FloatArray:
             np.repeat((seen[:-1] + seen[1:]) / 2, np.diff(edges))
             for seen in (np.append(0, positives)[edges], edges)
         )
-    below = np.empty(len(scores))
-    below[order] = np.where(is_positive, places - positives, positives)
-    return below
+    twice = np.empty(len(scores), np.min_scalar_type(2 * len(scores)))
+    twice[order] = 2 * np.where(is_positive, places - positives, positives)
+    return twice
 
 
 def _bessel(n: int) -> float:
@@ -450,7 +453,10 @@ def placements_of(scored: ScoredModels, models: Sequence[str]) -> Placements:
     if positive.all() or not positive.any():
         reason = metric._reason(scored.task, scored.y_true, outputs[0])
         raise UndefinedMetricError(metric.name, reason)
-    return placements(positive, outputs, scored.groups)
+    for model, output in zip(models, outputs, strict=True):
+        if model not in scored.placements:
+            scored.placements[model] = _twice_below(positive, output)
+    return placements(positive, (scored.placements[model] for model in models), scored.groups)
 
 
 def _independent_pairs(placed: Placements) -> int:
