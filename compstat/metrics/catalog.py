@@ -65,11 +65,12 @@ _RISING_SHARES = {
     "overlap": "IoU, mIoU, Dice, mDice, DSC?, Dice coefficient, panoptic quality, PCK, HOTA, IDF1,"
     " mAcc, aAcc, fwIoU, cIoU!?, gIoU!?, oIoU, bIoU, PQ!?, SQ!?, RQ!?, VPQ, STQ, NSD!?, AJI, J&F,"
     " PCKh, PCP!?, OKS, ADD-S!, AssA!, DetA!, AMOTA, sAMOTA, EAO, S-measure, E-measure, Sα, Eϕ, Eξ,"
-    " Fβ, Fβw, maxF, wFm, ODS!?, OIS!?",
+    " Fβ, Fβw, maxF, wFm, ODS!?, OIS!?, mean IU",
     "clustering": "NMI, normalized mutual info, V-measure, homogeneity, completeness, purity,"
     " Fowlkes-Mallows, Rand index, Rand score, B-cubed, CEAF",
     "other_accuracy": "mCA, OAcc, pixAcc, threshold accuracy, JGA,"
-    " joint goal accuracy, execution accuracy, AUACC, AUARC, CCR!?, OSCR, Sn!?, Pre!?, Accu!",
+    " joint goal accuracy, execution accuracy, AUACC, AUARC, CCR!?, OSCR, Sn!?, Pre!?, Accu!,"
+    " classification rate, TAR!?, R-#!?",
     "molecules": "validity!?, uniqueness!?, novelty!?, QED!?, lDDT, pLDDT, TM-score, GDT-TS,"
     " DockQ, BEDROC, sequence recovery, Tanimoto?",
     "image_similarity": "FSIM, VMAF, UIQI, QNR, ESTOI",
@@ -88,6 +89,7 @@ _FALLING_SHARES = {
     " one-error, D1-all, Fl-all, bad #!",
     "calibration_error": "ECE, MCE?, expected calibration error, calibration error, AdaECE, cwECE,"
     " RMSCE, ICI!?",
+    "detection_error": "false detection rate, missed detection rate, miss detection rate",
 }
 _RISING_CORRELATIONS = {
     "matthews_corrcoef": "MCC, Matthews correlation, matthews corrcoef, Matthews?,"
@@ -125,7 +127,7 @@ _FALLING_SIZES = {
     " PEHE, relative L2, rel L2, L1 error, L2 error, mean absolute deviation,"
     " WMAE, WMSE, WRMSE, MPD!?",
     "forecast_error": "MAPE, mean absolute percentage error, sMAPE, MdAPE, WAPE, wMAPE, MASE,"
-    " RMSSE, WRMSSE, RSE!, MSIS, OWA!?, CRPS, WQL, SQL, quantile loss, pinball, pinball loss,"
+    " RMSSE, WRMSSE, RSE!, MSIS, OWA!?, CRPS, WQL, SQL!, quantile loss, pinball, pinball loss,"
     " Winkler?, interval score, WIS!?, energy score, RPS!?, IBS, classif bbrier, AURC, MAAPE,"
     " MSSE, MRAE, GMRAE, MdRAE, ND!?, MQL, QICE, Theil's U, MPIW, PINAW, interval width,"
     " interval length, variogram score, continuous ranked probability score,"
@@ -160,7 +162,7 @@ _RISING_TO_ONE = {
 }
 _RISING = {
     "reward": "reward, return?, Elo?, SNR?, SDR, PESQ, STOI, BLEURT, COMET!?, CLIPScore,"
-    " Sharpe ratio, rating!, returns!?, human normalized score, HNS!, profit!?,"
+    " Sharpe ratio, rating!, returns?, human normalized score, HNS!, profit!?,"
     " Sortino ratio, Calmar ratio, Sharpe!?, SI-SDR, SI-SNR, SDRi, SNRi, SI-SDRi, SI-SNRi, SSNR,"
     " SIR!?, CNR!?, BARTScore, MoverScore, COMETKiwi, xCOMET, CLIP-T, CLIP-I, CLIP sim,"
     " ImageReward, PickScore, HPSv#, aesthetic score, FActScore",
@@ -170,7 +172,8 @@ _RISING = {
     " true positives, true negatives, predictive value",
     "judgement": "fluency!?, coherence!?, relevance!?, faithfulness!?, factuality!?,"
     " helpfulness!?, informativeness!?, naturalness!?, adequacy!?, correctness!?,"
-    " speaker similarity",
+    " diversity!?, speaker similarity",
+    "lasting": "survival time, time to collision",
     "transfer": "BWT!, FWT!, backward transfer, forward transfer",
     "foreign_rising": "exactitud, exactitude, acurácia, accuratezza, precisão, precisione,"
     " Präzision, Genauigkeit, Trefferquote, sensibilidad, sensibilidade, sensibilité,"

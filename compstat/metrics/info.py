@@ -51,7 +51,7 @@ _ONE_MINUS = re.compile(r"\s*(?:1|100)\s*[-−–]\s*(?=[^\W\d])")
 # A change in a metric, or its spread, has neither its range nor, for certain, its direction.
 _DERIVED = re.compile(
     r"[δ∆]|\b(?:delta|drop|reduction|decrease|increase|degradation|gap|diff|difference|change"
-    r"|saved|savings?|gain|improvement|inverse|std|sd|stderr|variance)\b"
+    r"|saved|savings?|gain|improvement|inverse|free|no|std|sd|stderr|variance)\b"
 )
 
 # Words around a metric's name that leave it the same metric.
@@ -349,6 +349,8 @@ def _direction_of_words(words: list[str]) -> Better | None:
     """The direction of a longer name, from the metrics that it mentions."""
     if entry := _whole_name(words):
         return entry.better
+    if "at" in words and (entry := _whole_name(words[: words.index("at")])):  # "TPR at 1% FPR"
+        return None if _DERIVED.search(" ".join(words)) else entry.better
     found = [m for m in _mentions(words) if not m.entry.only_alone]
     covered = {i for m in found for i in range(m.start, m.stop)}
     if not found or _DERIVED.search(" ".join(w for i, w in enumerate(words) if i not in covered)):
