@@ -106,6 +106,7 @@ def test_bad_input_exits_with_two_and_one_message(arguments, message):
     [
         ("import compstat.cli.main", {"numpy", "pandas"}),
         (f"import compstat; compstat.read({TABLE!r})", {"scipy.stats", "sklearn", "matplotlib"}),
+        ("from compstat import compare", {"scipy.stats", "scipy.optimize"}),
         (f"import compstat; compstat.compare({TABLE!r})", {"sklearn", "matplotlib"}),
     ],
 )

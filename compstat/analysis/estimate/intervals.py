@@ -165,7 +165,7 @@ def _student(sample: ScoreSample, model: str, request: Request) -> Estimate:
     mean = mean_of(sample, model, request)
     if not mean.sd > 0:
         return mean
-    n = np.count_nonzero(~np.isnan(sample.column(model)))
+    n = int((~np.isnan(sample.column(model))).sum())
     margin = mean.sd * math.sqrt(1 / n) * critical_value(1 - request.level, n - 1, "two-sided")
     low, high = np.clip([mean.value - margin, mean.value + margin], *sample.scale.range)
     return replace(mean, conf_int=(low, high))

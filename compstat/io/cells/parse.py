@@ -101,10 +101,15 @@ def bare_numbers(texts: AnyArray) -> BoolArray:
 def kinds_of(cells: AnyArray) -> AnyArray:
     """The `Kind` of each text in an array of any shape."""
     codes, texts = pd.factorize(cells.ravel())
+    return np.asarray(kinds_of_distinct(texts)[codes]).reshape(cells.shape)
+
+
+def kinds_of_distinct(texts: AnyArray) -> AnyArray:
+    """The `Kind` of each of a list of texts, without a search for repeats."""
     kinds = np.full(len(texts), Kind.NUMBER, dtype=np.int8)
     others = np.flatnonzero(~bare_numbers(texts))
     kinds[others] = [kind_of(text) for text in texts[others]]
-    return np.asarray(kinds[codes]).reshape(cells.shape)
+    return kinds
 
 
 def kind_of(text: str) -> Kind:
@@ -292,9 +297,13 @@ def _floats(numerals: pd.Series) -> FloatArray:
 
 def _decimals(numerals: pd.Series) -> Any:
     """Digits after the point; "1.5e-3" has four."""
-    digits = numerals.str.replace(r"^[^.]*[.]?|[eE].*", "", regex=True).str.len().astype("Int64")
+    point = numerals.str.find(".").astype("Int64")
+    digits = (numerals.str.len().astype("Int64") - point - 1) * (point >= 0)
     scientific = numerals.str.contains("[eE]").fillna(False).to_numpy(dtype=bool)
     if scientific.any():
-        exponents = numerals[scientific].str.replace(".*[eE]", "", regex=True)
-        digits[scientific] -= _floats(exponents).astype(np.int64)
+        fractions, exponents = (
+            numerals[scientific].str.replace(rest, "", regex=True)
+            for rest in ("^[^.]*[.]?|[eE].*", ".*[eE]")
+        )
+        digits[scientific] = fractions.str.len().astype("Int64") - _floats(exponents).astype(int)
     return digits.array

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.extensions import ExtensionArray
 
 from compstat.core.errors import Note
 from compstat.core.validation import AnyArray, Better, BoolArray, IntArray
 from compstat.io.cells.markup import clean_names, plain
-from compstat.io.cells.parse import Kind, kinds_of, rough_value
+from compstat.io.cells.parse import Kind, kinds_of, kinds_of_distinct, rough_value
 from compstat.io.limits import MOST_CELLS, MOST_TABLES, check_limit, check_shape
 from compstat.io.names import as_text
 
@@ -46,20 +48,21 @@ class Grid:
 
     @classmethod
     def from_cells(
-        cls, cells: Sequence[str], widths: Sequence[int], rows: Sequence[int], origin: str
+        cls, cells: Sequence[str] | ExtensionArray, widths: ArrayLike, rows: ArrayLike, origin: str
     ) -> "Grid":
         """From all cells in reading order, and the number of them in each row."""
         counts = np.array(widths, dtype=np.int64)
         width = int(counts.max(initial=0))
         check_shape(len(counts), width, min(MOST_CELLS, 1_000_000 + 20 * len(cells)))
-        flat = np.fromiter(cells, object, len(cells))
-        if len(cells) == len(counts) * width:
-            array = flat.reshape(len(counts), width)
-        else:
-            array = np.full((len(counts), width), "", dtype=object)
-            array[np.arange(width) < counts[:, None]] = flat
-        numbers = np.array(rows, dtype=np.int64)
-        return cls(array, kinds_of(array), numbers, np.arange(1, width + 1), counts, origin)
+        flat = (
+            cells if isinstance(cells, ExtensionArray) else np.fromiter(cells, object, len(cells))
+        )
+        codes, distinct = pd.factorize(flat)
+        texts = np.append(np.asarray(distinct, dtype=object), "")
+        places = np.full((len(counts), width), -1)
+        places[np.arange(width) < counts[:, None]] = codes
+        array, kinds = texts[places], kinds_of_distinct(texts)[places]
+        return cls(array, kinds, np.array(rows, np.int64), np.arange(1, width + 1), counts, origin)
 
     @classmethod
     def from_rows(cls, cells: Sequence[Sequence[str]], rows: Sequence[int], origin: str) -> "Grid":

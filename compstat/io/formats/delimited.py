@@ -4,11 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+from pandas.api.extensions import ExtensionArray
 
 from compstat.core.errors import InputError
 from compstat.io.cells.parse import Kind, kind_of
@@ -21,7 +25,8 @@ _SAMPLE_LINES = 60
 _QUOTED_LINE = re.compile(r'"(?:[^"]|"")*"')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 
-_Rows = tuple[Any, Any, Any]  # all the cells, and each row's number of them and its line
+# All the cells, and each row's number of them and its line.
+_Rows = tuple[Sequence[str] | ExtensionArray, ArrayLike, ArrayLike]
 
 
 def unwrapped(text: str) -> str:
@@ -110,13 +115,12 @@ def read_delimited(text: str, separator: str, *, first_line: int = 1) -> Grid:
 
 
 def _split(text: str, separator: str, first_line: int) -> _Rows:
-    """What `_parse` gives for a text without quotes, in less time. Equal cells share one string."""
+    """What `_parse` gives for a text without quotes, in less time."""
     lines = pc.split_pattern(pa.scalar(text, pa.large_string()), "\n").values
     is_filled = pc.not_equal(lines, "")
     rows = pc.split_pattern(lines.filter(is_filled), separator)
-    cells = pc.ascii_ltrim(rows.values, " ").dictionary_encode()
-    texts = cells.dictionary.to_numpy(zero_copy_only=False)[cells.indices.to_numpy()]
-    return texts, rows.value_lengths().to_numpy(), np.flatnonzero(is_filled) + first_line
+    cells = pd.arrays.ArrowExtensionArray(pc.ascii_ltrim(rows.values, " "))
+    return cells, rows.value_lengths().to_numpy(), np.flatnonzero(is_filled) + first_line
 
 
 def _parse(text: str, separator: str, first_line: int) -> _Rows:
