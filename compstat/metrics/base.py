@@ -291,6 +291,12 @@ class Metric:
         units = np.arange(len(y_true)) if groups is None else groups
         return scored_without(self._kernel(task, y_true, output), units, np.arange(units.max() + 1))
 
+    def _value_and_without_each_row(
+        self, task: Task, y_true: AnyArray, output: AnyArray
+    ) -> tuple[float, FloatArray] | None:
+        """Both at once, if the metric has a value and that halves the work."""
+        return None
+
     def _output(self, task: Task, labels: AnyArray | None, scores: AnyArray | None) -> AnyArray:
         """The one array of a model that this metric reads."""
         if self.input == "estimator":

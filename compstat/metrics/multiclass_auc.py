@@ -51,7 +51,19 @@ class MulticlassAuc(OrderMetric):
         if output.ndim == 1:
             return super()._without_each_row(task, y_true, output)
         codes = np.searchsorted(np.asarray(task.classes), y_true)
-        return _aucs_without_each_row(codes, output, self._pair_weights)
+        return _wins_and_aucs_without_each_row(codes, output, self._pair_weights)[1]
+
+    def _value_and_without_each_row(
+        self, task: Task, y_true: AnyArray, output: AnyArray
+    ) -> tuple[float, FloatArray] | None:
+        if output.ndim == 1 or task.classes is None or np.isnan(output).any():
+            return None
+        codes = np.searchsorted(task.classes, y_true)
+        sizes = np.bincount(codes, minlength=output.shape[1])
+        if not sizes.all():
+            return None
+        wins, without = _wins_and_aucs_without_each_row(codes, output, self._pair_weights)
+        return self._of_wins(wins, sizes), without
 
     def _compute(
         self, task: Task, y_true: AnyArray, output: AnyArray, weights: AnyArray | None
@@ -67,6 +79,10 @@ class MulticlassAuc(OrderMetric):
             np.bincount(codes, _beaten_by(_places_among(codes == code, column), sizes[code]))
             for code, column in enumerate(output.T)
         ]
+        return self._of_wins(np.array(wins), sizes)
+
+    def _of_wins(self, wins: FloatArray, sizes: IntArray) -> float:
+        """From how often a row of each class outscores one of each other, in its own column."""
         return float(np.average(wins / np.outer(sizes, sizes), weights=self._pair_weights(sizes)))
 
     def _pair_weights(self, sizes: IntArray) -> FloatArray:
@@ -83,9 +99,9 @@ class MulticlassAuc(OrderMetric):
         return one_class_reason(y_true) or absent_reason(np.asarray(task.classes), y_true)
 
 
-def _aucs_without_each_row(
+def _wins_and_aucs_without_each_row(
     codes: IntArray, scores: AnyArray, pair_weights: Callable[[IntArray], FloatArray]
-) -> FloatArray:
+) -> tuple[FloatArray, FloatArray]:
     """A weighted mean of the AUCs of each class against each other, from one sort a class."""
     k = scores.shape[1]
     sizes = np.bincount(codes, minlength=k)
@@ -112,7 +128,7 @@ def _aucs_without_each_row(
         beaten_by *= as_other[code, codes]
         lost += beaten_by
         del places, beaten_by  # or those of two columns are held at once
-    return np.asarray(np.array([(worth(code) * wins).sum() for code in range(k)])[codes] - lost)
+    return wins, np.array([(worth(code) * wins).sum() for code in range(k)])[codes] - lost
 
 
 def _places_among(own: BoolArray, column: AnyArray) -> tuple[IntArray, IntArray]:

@@ -284,13 +284,15 @@ class OperatingPoint(RankingMetric):
         reach = _CHORD * math.sqrt(self.rate * (1 - self.rate) / len(ordered))
         rates = max(0, self.rate - reach), self.rate, min(1, self.rate + reach)
         fewer, below, more = (_below_quantile(scores, ordered, rate) for rate in rates)
-        slope = (more - fewer)[~fixed].mean() / (rates[2] - rates[0])
-        of_fixed, of_other = (
-            sums_without_each(below * own, groups) / sums_without_each(1.0 * own, groups)
-            - below[own].mean()
-            for own in (fixed, ~fixed)
-        )
-        return np.asarray(self._compute(task, y_true, output, None) - of_other + slope * of_fixed)
+        slope = float((more - fewer)[~fixed].mean()) / (rates[2] - rates[0])
+
+        def change(own: BoolArray) -> FloatArray:
+            """In the share of those rows that lie below the threshold."""
+            n_below, n = (sums_without_each(np.where(own, x, 0.0), groups) for x in (below, 1.0))
+            return np.asarray(n_below / n - below[own].mean())
+
+        value = self._compute(task, y_true, output, None)
+        return value - change(~fixed) + slope * change(fixed)
 
 
 def _below_quantile(scores: AnyArray, ordered: AnyArray, share: float) -> FloatArray:
@@ -298,7 +300,8 @@ def _below_quantile(scores: AnyArray, ordered: AnyArray, share: float) -> FloatA
     place = share * len(ordered)
     threshold = ordered[min(int(place), len(ordered) - 1)]
     first, last = ordered.searchsorted(threshold), ordered.searchsorted(threshold, "right")
-    return np.where(scores == threshold, (place - first) / (last - first), scores < threshold)
+    part = float((place - first) / (last - first))
+    return np.where(scores == threshold, part, scores < threshold)
 
 
 def _reach_of_quantile(scores: AnyArray, below: float) -> tuple[float, float]:

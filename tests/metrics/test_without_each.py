@@ -100,3 +100,11 @@ def test_within_a_wide_tie_a_point_of_the_roc_curve_moves_as_if_found_again(name
     scored = ScoredModels(cs.Predictions(y, scores={"model": grades}, groups=groups), metric)
     exact = np.array([metric(y[groups != g], grades[groups != g]) for g in range(30)])
     assert np.abs(scored.without_each("model") - exact).max() < 0.05 * exact.std()
+
+
+@pytest.mark.parametrize("name", METRICS["columns"])
+def test_a_multi_class_auc_is_the_same_if_rows_are_left_out_first(name):
+    (y, output), metric = OUTPUTS["columns"], resolve(name)
+    scored = ScoredModels(cs.Predictions(y, scores={"model": output}), metric)
+    scored.without_each("model")
+    assert scored.value("model") == metric(y, output)
