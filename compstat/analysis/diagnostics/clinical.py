@@ -9,7 +9,7 @@ from compstat.analysis.diagnostics.curves import ENDS, MOST_BANDS, positive_rema
 from compstat.core.display.numbers import percent
 from compstat.core.errors import InputError
 from compstat.core.predictions import Predictions
-from compstat.core.records.analyses import Bars, Chart, Panel, Trace
+from compstat.core.records.charts import Bars, Chart, Panel, Trace
 from compstat.core.validation import (
     BoolArray,
     FloatArray,

@@ -11,7 +11,7 @@ from compstat.core.display.numbers import number, percent
 from compstat.core.display.text import count
 from compstat.core.errors import InputError
 from compstat.core.predictions import Predictions
-from compstat.core.records.analyses import Band, Bars, Chart, Panel, Trace
+from compstat.core.records.charts import Band, Bars, Chart, Panel, Trace
 from compstat.core.run import DatasetRecord
 from compstat.core.validation import (
     BoolArray,

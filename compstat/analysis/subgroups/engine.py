@@ -170,12 +170,17 @@ def estimate_subgroups(
         if found.whole is not None:
             whole = replace(found.whole[0], design=found.sliced.design or found.whole[0].design)
             record = replace(record, overall=whole.frame[["model", *_INTERVAL]])
-        record = _with_caveats(record, whole, estimates)
-        better, ideal = first.better.get(name), first.ideal.get(name)
-        record = replace(record, metric=name, quantity=name, estimand=name)
-        records.append(replace(record, better=better, reference=ideal))
+        record = replace(
+            _with_caveats(record, whole, estimates),
+            metric=name,
+            quantity=name,
+            estimand=name,
+            better=first.better.get(name),
+            reference=first.ideal.get(name),
+        )
+        records.append(record)
         stacked = _stacked({label: own.frame for label, own in estimates.items()})
-        frames.append(records[-1].with_unscored(stacked))
+        frames.append(record.with_unscored(stacked))
         parts += estimates.items()
     base = parts[0][1] if found.whole is None else found.whole[0]
     return replace(

@@ -13,7 +13,7 @@ from compstat.analysis.diagnostics import curves
 from compstat.core.display.text import count, quoted
 from compstat.core.errors import CompstatWarning, InputError
 from compstat.core.predictions import Predictions
-from compstat.core.records.analyses import Chart
+from compstat.core.records.charts import Chart
 from compstat.core.run import RunRecord
 from compstat.core.validation import (
     check_choice,

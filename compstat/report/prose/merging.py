@@ -29,7 +29,7 @@ class Part(Generic[Record]):
     levels: tuple[Level, ...] = ()
 
 
-class Choice(NamedTuple):
+class OpenEnded(NamedTuple):
     """A sentence whose end may differ between analyses: "We used" a for x and b for y."""
 
     stem: str
@@ -52,7 +52,7 @@ def _in_prose(level: Level, name: str) -> str:
 
 def merged(
     parts: Sequence[Part[Record]],
-    topics: Iterable[Callable[[Record], Iterable[str | Choice]]],
+    topics: Iterable[Callable[[Record], Iterable[str | OpenEnded]]],
     detail: str,
 ) -> Iterator[str]:
     """What the parts say on each topic; where not all say it, with those that do."""
@@ -60,7 +60,7 @@ def merged(
         said: dict[str, dict[str, list[Part[Leaf]]]] = {}
         for part in parts:
             for sentence in topic(part.record):
-                texts = sentence if isinstance(sentence, Choice) else (sentence, "")
+                texts = sentence if isinstance(sentence, OpenEnded) else (sentence, "")
                 stem, option = ("".join(at_detail([text], detail)) for text in texts)
                 said.setdefault(stem, {}).setdefault(option, []).append(part)
         yield from (_joined(stem, ends, parts) for stem, ends in said.items() if stem)

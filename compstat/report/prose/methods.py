@@ -6,7 +6,7 @@ from compstat.core.display.numbers import number
 from compstat.core.display.text import count
 from compstat.core.records.analyses import ComparisonRecord
 from compstat.report.prose.detail import details_of, extra, introduced
-from compstat.report.prose.merging import Choice
+from compstat.report.prose.merging import OpenEnded
 from compstat.report.text.markup import cite, formula
 from compstat.report.text.wording import (
     alpha_of,
@@ -37,7 +37,7 @@ def _ranking(record: ComparisonRecord) -> Iterator[str]:
     yield extra(f"Within each {unit}, tied models received their average rank.")
 
 
-def _tests(record: ComparisonRecord) -> Iterator[str | Choice]:
+def _tests(record: ComparisonRecord) -> Iterator[str | OpenEnded]:
     omnibus, steps = record.omnibus_method, []
     if record.on_mean_ranks:
         steps.append(f"ranked the models on each {record.unit_name}")
@@ -48,7 +48,7 @@ def _tests(record: ComparisonRecord) -> Iterator[str | Choice]:
     stem = (
         f"We {', '.join(steps)}{joint if steps else ''}{_pairs(record, is_last=bool(steps))} with"
     )
-    yield Choice(stem, introduced(record.test))
+    yield OpenEnded(stem, introduced(record.test))
     yield from details_of(omnibus)
     yield from details_of(record.test)
     if record.ideal is not None:
@@ -120,7 +120,7 @@ def _margin(record: ComparisonRecord) -> Iterator[str]:
         yield from details_of(record.equivalence)
 
 
-def _effects(record: ComparisonRecord) -> Iterator[str | Choice]:
+def _effects(record: ComparisonRecord) -> Iterator[str | OpenEnded]:
     estimand, kind = short_estimand(record), f"{interval_level(record)} {interval_kind(record)}"
     effect = f"the {estimand} with its {kind}"
     if not has_intervals(record.pairs):
@@ -135,7 +135,7 @@ def _effects(record: ComparisonRecord) -> Iterator[str | Choice]:
     if record.scheme.ranked:  # only the full results quote the models' own intervals
         yield f"We report {effect}{extra(f', and mean scores with {own}')}."
     else:
-        yield Choice(f"We report {effect}, and scores with", own)
+        yield OpenEnded(f"We report {effect}, and scores with", own)
     yield from details_of(record.summary_method)
 
 

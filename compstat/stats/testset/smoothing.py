@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from compstat.core.records.analyses import Band
+from compstat.core.records.charts import Band
 from compstat.core.validation import BoolArray, FloatArray, IntArray
 from compstat.stats.inference import critical_value
 from compstat.stats.testset.leave_out import effective_number

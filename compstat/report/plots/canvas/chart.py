@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
-from compstat.core.records.analyses import Chart, Panel, Trace
+from compstat.core.records.charts import Chart, Panel, Trace
 from compstat.core.validation import FloatArray, check_flag
 from compstat.report.plots.canvas import style
 from compstat.report.plots.canvas.lettering import text_width, wrap
