@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from compstat.analysis.compare.select import checked_options
-from compstat.analysis.estimate.base import Request
+from compstat.analysis.estimate.base import EstimateRequest
 from compstat.analysis.estimate.engine import estimate_data
 from compstat.analysis.searches import is_search, search_scores
 from compstat.analysis.subgroups.engine import estimate_subgroups
@@ -146,7 +146,7 @@ def estimate(
        estimate  conf_low  conf_high
     0       0.8     0.652      0.895
     """
-    request = Request(
+    request = EstimateRequest(
         method=method,
         level=check_probability("level", level),
         n_resamples=check_whole("n_resamples", n_resamples),

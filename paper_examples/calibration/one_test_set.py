@@ -11,7 +11,7 @@ from trials import ALPHA, Scenario, Trial, interval
 
 import compstat as cs
 from compstat.analysis.compare.pairs import Analysis
-from compstat.analysis.estimate.base import Request
+from compstat.analysis.estimate.base import EstimateRequest
 from compstat.analysis.estimate.intervals import choose_interval
 from compstat.analysis.pairing import sample_of
 from compstat.analysis.procedures.testset import default_bootstrap
@@ -63,7 +63,7 @@ class Study:
         return Trial(f"{name} omnibus", self.plan, null.pvalue, alternative.pvalue)
 
     def interval(self, method):
-        request = Request(n_resamples=RESAMPLES, seed=self.seed)
+        request = EstimateRequest(n_resamples=RESAMPLES, seed=self.seed)
         found = choose_interval(self.sample, method).compute(self.sample, "a", request)
         return interval(
             f"interval {method}", self.plan, found.value, found.conf_int, self.truths[0]

@@ -10,7 +10,7 @@ from compstat.analysis.compare.cautions import cautions
 from compstat.analysis.compare.closeness import as_distances
 from compstat.analysis.compare.pairs import Analysis, find_groups, places_of
 from compstat.analysis.compare.select import asks_for_predictions, with_names_among
-from compstat.analysis.estimate.base import Part, Request, notes_of
+from compstat.analysis.estimate.base import EstimateRequest, MetricEstimates, notes_of
 from compstat.analysis.estimate.intervals import estimates_of
 from compstat.analysis.pairing import sample_of
 from compstat.analysis.procedures.base import ADJUSTMENTS
@@ -113,9 +113,9 @@ def record_of(analysis: Analysis[Any]) -> ComparisonRecord:
     )
 
 
-def _own_scores(sample: ScoreSample | PredictionSample, settings: Settings) -> Part:
+def _own_scores(sample: ScoreSample | PredictionSample, settings: Settings) -> MetricEstimates:
     """Each model's score. Its interval takes the test's options that it knows, as a horizon."""
-    request = Request(
+    request = EstimateRequest(
         level=1 - settings.alpha,
         n_resamples=settings.n_resamples or N_RESAMPLES,
         seed=settings.rng,
@@ -130,7 +130,9 @@ def _ranks_of(sample: ScoreSample | PredictionSample) -> pd.DataFrame | None:
     return None
 
 
-def _fields_by_type(sample: ScoreSample | PredictionSample, estimates: Part) -> dict[str, Any]:
+def _fields_by_type(
+    sample: ScoreSample | PredictionSample, estimates: MetricEstimates
+) -> dict[str, Any]:
     """The fields of the record that differ between scores and predictions."""
     if isinstance(sample, ScoreSample):
         return {
@@ -186,7 +188,9 @@ def _methods_used(analysis: Analysis[Any]) -> dict[str, Any]:
     }
 
 
-def _notes(analysis: Analysis[Any], estimates: Part, summary: pd.DataFrame) -> tuple[Note, ...]:
+def _notes(
+    analysis: Analysis[Any], estimates: MetricEstimates, summary: pd.DataFrame
+) -> tuple[Note, ...]:
     """From the reading of the data to the verdicts."""
     whole, verdicts = analysis.whole, analysis.verdicts
     on_scores = (*whole.notes, *screen(whole)) if isinstance(whole, ScoreSample) else ()

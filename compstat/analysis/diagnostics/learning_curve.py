@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compstat.analysis.estimate.base import Part, Request
+from compstat.analysis.estimate.base import EstimateRequest, MetricEstimates
 from compstat.analysis.estimate.engine import means_of
 from compstat.analysis.pairing import score_sample
 from compstat.core.design import Design, Split
@@ -157,7 +157,7 @@ def learning_curves(runs: list[RunRecord], level: float) -> LearningCurveRecord:
         # With the direction stated, the test scores keep their sign, as the training scores do.
         sample = score_sample(scores, better=metric.better)
         sample = replace(sample, scale=sample.scale.within(metric))
-        parts.append(means_of(sample, Request(level=level)))
+        parts.append(means_of(sample, EstimateRequest(level=level)))
         frames.append(_points(run, scores, parts[-1]))
         notes += _unscored_notes(frames[-1], metric.name, size)
         notes += [
@@ -182,7 +182,7 @@ def learning_curves(runs: list[RunRecord], level: float) -> LearningCurveRecord:
     )
 
 
-def _points(run: RunRecord, scores: Scores, tested: Part) -> pd.DataFrame:
+def _points(run: RunRecord, scores: Scores, tested: MetricEstimates) -> pd.DataFrame:
     """Each model's training and test score at one size."""
     dataset, metric = run.dataset(), metric_of(run)
     test = tested.frame(run.models).set_index("model")

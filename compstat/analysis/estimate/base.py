@@ -17,7 +17,7 @@ _STATE_DIRECTION = 'State it with compstat.read(..., better="higher") or better=
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class EstimateRequest:
     """The checked arguments of `compstat.estimate`."""
 
     method: str = "auto"
@@ -56,7 +56,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Part:
+class MetricEstimates:
     """The estimates of all models under one metric, on one dataset or over several."""
 
     metric: str
@@ -94,7 +94,7 @@ def direction_notes(scale: Scale) -> Iterator[Note]:
             yield replace(note, advice=_STATE_DIRECTION) if asks else note
 
 
-def notes_of(parts: Iterable[Part]) -> tuple[Note, ...]:
+def notes_of(parts: Iterable[MetricEstimates]) -> tuple[Note, ...]:
     """The notes of one dataset's parts, each naming its estimates unless it concerns them all."""
     parts = list(parts)
     general = distinct(note for part in parts for note in part.notes)

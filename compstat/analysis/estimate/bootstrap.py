@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from compstat.analysis.estimate.base import Estimate, Part, Request, direction_notes
+from compstat.analysis.estimate.base import (
+    Estimate,
+    EstimateRequest,
+    MetricEstimates,
+    direction_notes,
+)
 from compstat.analysis.estimate.no_information import SHUFFLES, needs_shuffling
 from compstat.analysis.estimate.replicates import Replicates, is_mean_loss
 from compstat.core.display.progress import tracked
@@ -59,8 +64,8 @@ class Estimator:
 
 
 def bootstrap_parts(
-    run: RunRecord, metrics: Mapping[str, Metric], request: Request
-) -> Iterator[Part]:
+    run: RunRecord, metrics: Mapping[str, Metric], request: EstimateRequest
+) -> Iterator[MetricEstimates]:
     """The estimates of a bootstrap run, by default the .632+ unless a metric has an ideal value."""
     name = check_choice("For a bootstrap run, method", request.method, ["auto", *ESTIMATORS])
     estimator = _estimator_for(name, metrics.values())
@@ -75,7 +80,7 @@ def bootstrap_parts(
                 job.fits.model: _estimate(estimator, job) for job in tracked(jobs, "models")
             }
             noticed = (note for job in jobs for note in job.notes)
-            yield Part(
+            yield MetricEstimates(
                 metric=metric.name,
                 scale=scale,
                 estimates=estimates,

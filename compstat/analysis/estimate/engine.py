@@ -6,7 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from compstat.analysis.estimate.base import Estimate, Part, Request, direction_notes, notes_of
+from compstat.analysis.estimate.base import (
+    Estimate,
+    EstimateRequest,
+    MetricEstimates,
+    direction_notes,
+    notes_of,
+)
 from compstat.analysis.estimate.bootstrap import ESTIMATORS, bootstrap_parts
 from compstat.analysis.estimate.intervals import Interval, choose_interval, estimates_of, mean_of
 from compstat.analysis.estimate.replicates import recomputable
@@ -53,7 +59,7 @@ _SEEDS_ONLY = Note(
 
 
 def estimate_data(
-    data: Predictions | Scores | RunRecord, metrics: Any, request: Request
+    data: Predictions | Scores | RunRecord, metrics: Any, request: EstimateRequest
 ) -> EstimatesRecord:
     """Each model's performance under one metric or several, with the interval that suits."""
     estimate = _of_suite if request.datasets == "fixed" else _of_data
@@ -61,7 +67,7 @@ def estimate_data(
 
 
 def _of_data(
-    data: Predictions | Scores | RunRecord, metrics: Any, request: Request
+    data: Predictions | Scores | RunRecord, metrics: Any, request: EstimateRequest
 ) -> EstimatesRecord:
     if isinstance(data, Predictions):
         parts = _of_predictions(data, metrics, request)
@@ -77,7 +83,7 @@ def _of_data(
 
 
 def _of_suite(
-    data: Predictions | Scores | RunRecord, metrics: Any, request: Request
+    data: Predictions | Scores | RunRecord, metrics: Any, request: EstimateRequest
 ) -> EstimatesRecord:
     """One aggregate over the fixed datasets for each model and metric."""
     if isinstance(data, RunRecord):
@@ -102,7 +108,9 @@ def _refuse_bootstrap_method(method: str, data: Scores | RunRecord) -> None:
         )
 
 
-def _of_predictions(predictions: Predictions, metrics: Any, request: Request) -> list[Part]:
+def _of_predictions(
+    predictions: Predictions, metrics: Any, request: EstimateRequest
+) -> list[MetricEstimates]:
     request.chosen({})
     classes = None if predictions.classes is None else predictions.classes.tolist()
     chosen = resolve_all(default_metric(predictions) if metrics is None else metrics, classes)
@@ -115,9 +123,11 @@ def _of_predictions(predictions: Predictions, metrics: Any, request: Request) ->
     return parts
 
 
-def _of_scores(given: Scores, metrics: Any, request: Request) -> tuple[list[Part], list[Note]]:
+def _of_scores(
+    given: Scores, metrics: Any, request: EstimateRequest
+) -> tuple[list[MetricEstimates], list[Note]]:
     """Means over splits or seeds within each dataset, or else over the datasets."""
-    parts: list[Part] = []
+    parts: list[MetricEstimates] = []
     notes: list[Note] = []
     for name in _metric_names(given, metrics):
         scores = given if name in given.metrics else read_scores(given, metric=name)
@@ -152,7 +162,7 @@ def _metric_names(scores: Scores, metrics: Any) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def means_of(sample: ScoreSample, request: Request) -> Part:
+def means_of(sample: ScoreSample, request: EstimateRequest) -> MetricEstimates:
     """The models' means. One with a missing score has none, unless the options say otherwise."""
     interval, notes = choose_interval(sample, request.method), list(sample.notes)
     available = request.chosen(_MISSING, interval.options)["missing"] == "available"
@@ -201,7 +211,9 @@ def _missing_note(sample: ScoreSample, models: list[str], available: bool) -> No
     )
 
 
-def _of_run(run: RunRecord, metrics: Any, request: Request) -> tuple[list[Part], list[Note]]:
+def _of_run(
+    run: RunRecord, metrics: Any, request: EstimateRequest
+) -> tuple[list[MetricEstimates], list[Note]]:
     """From the run's predictions where its design calls for that, and else from its scores."""
     classes = run.dataset().classes if len(run.datasets) == 1 else None
     wanted = as_metrics(run.metric_or_first(metrics), classes, run.metrics)
@@ -210,7 +222,7 @@ def _of_run(run: RunRecord, metrics: Any, request: Request) -> tuple[list[Part],
         for name, metric in wanted.items()
     }
     anew = _computed_anew(run, known, request.method)
-    parts: list[Part] = []
+    parts: list[MetricEstimates] = []
     notes = positive_class_notes(run, known.values())
     if anew and run.design.scheme.pools:
         parts += (part for name in run.datasets for part in _pooled(run, name, anew, request))
@@ -249,8 +261,8 @@ def _computed_anew(
 
 
 def _pooled(
-    run: RunRecord, name: str, metrics: Mapping[str, Metric], request: Request
-) -> Iterator[Part]:
+    run: RunRecord, name: str, metrics: Mapping[str, Metric], request: EstimateRequest
+) -> Iterator[MetricEstimates]:
     """One dataset's predictions as one test set. A model with a failed fit has no estimate."""
     dataset = run.datasets[name]
     working = tuple(model for model in run.models if not dataset.fits[model].failures)
@@ -266,8 +278,13 @@ def _pooled(
 
 
 def _by_split(
-    run: RunRecord, scores: Scores, name: str, metric: Metric | None, scale: Scale, request: Request
-) -> Iterator[Part]:
+    run: RunRecord,
+    scores: Scores,
+    name: str,
+    metric: Metric | None,
+    scale: Scale,
+    request: EstimateRequest,
+) -> Iterator[MetricEstimates]:
     """The means of one metric's scores on each dataset, with what only the run knows."""
     rows = scores._frame[scores._frame["metric"] == name]
     designs = {key: dataset.design for key, dataset in run.datasets.items()}
@@ -279,15 +296,15 @@ def _by_split(
 
 
 def _record(
-    parts: Sequence[Part],
+    parts: Sequence[MetricEstimates],
     models: Sequence[str],
     design: Design,
     notes: Iterable[Note],
-    request: Request,
+    request: EstimateRequest,
 ) -> EstimatesRecord:
     datasets = tuple(dict.fromkeys(name for part in parts for name in part.datasets))
     apart = len(datasets) > 1 and all(len(part.datasets) == 1 for part in parts)
-    blocks: dict[str, list[Part]] = {}
+    blocks: dict[str, list[MetricEstimates]] = {}
     for part in parts:
         blocks.setdefault(part.datasets[0] if apart else "", []).append(part)
     first, general = parts[0], distinct(notes)
@@ -320,7 +337,9 @@ def _record(
     )
 
 
-def _frame(blocks: Mapping[str, list[Part]], models: Sequence[str], *, apart: bool) -> pd.DataFrame:
+def _frame(
+    blocks: Mapping[str, list[MetricEstimates]], models: Sequence[str], *, apart: bool
+) -> pd.DataFrame:
     """One row an estimate, in the order dataset, model, metric."""
     rows = []
     for dataset, parts in blocks.items():
@@ -335,7 +354,7 @@ def _frame(blocks: Mapping[str, list[Part]], models: Sequence[str], *, apart: bo
     return frame.assign(dataset=names) if apart else frame
 
 
-def _methods(parts: Sequence[Part]) -> tuple[Method, ...]:
+def _methods(parts: Sequence[MetricEstimates]) -> tuple[Method, ...]:
     """Each method once, with all that its estimates add to its wording."""
     details: dict[Method, list[str]] = {}
     for part in parts:

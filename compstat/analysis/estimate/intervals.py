@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from compstat.analysis.estimate import periods, suites
-from compstat.analysis.estimate.base import Estimate, Part, Request
+from compstat.analysis.estimate.base import Estimate, EstimateRequest, MetricEstimates
 from compstat.analysis.estimate.no_information import CHANCE, CHANCE_NOTE
 from compstat.analysis.estimate.resampled import resampled_interval
 from compstat.analysis.left_out import (
@@ -71,13 +71,17 @@ class Interval:
 
     method: Method
     applies_to: Callable[[AnySample], bool]
-    compute: Callable[[Any, str, Request], Estimate]  # of a sample that it applies to, and a model
+    compute: Callable[
+        [Any, str, EstimateRequest], Estimate
+    ]  # of a sample that it applies to, and a model
     resamples: bool = False  # it draws n_resamples
     default_if: Callable[[AnySample], bool] = lambda sample: True  # else "auto" passes over it
     options: tuple[str, ...] = ()  # those of the request that it reads
 
 
-def estimates_of(sample: AnySample, request: Request, interval: Interval | None = None) -> Part:
+def estimates_of(
+    sample: AnySample, request: EstimateRequest, interval: Interval | None = None
+) -> MetricEstimates:
     """Each model's score with its interval: the one given, the one asked for, or the default."""
     interval = interval or choose_interval(sample, request.method)
     estimates, notes = {}, []
@@ -97,7 +101,7 @@ def estimates_of(sample: AnySample, request: Request, interval: Interval | None 
     if isinstance(sample, ScoreSample) and not (interval.compute is mean_of or sample.is_binary):
         notes += _constant_notes(sample, estimates)
     classes = sample.scored if isinstance(sample, PredictionSample) else sample
-    return Part(
+    return MetricEstimates(
         metric=sample.metric,
         scale=sample.scale,
         estimates=estimates,
@@ -151,7 +155,7 @@ def _constant_notes(sample: ScoreSample, estimates: dict[str, Estimate]) -> list
 # The mean of a model's scores.
 
 
-def mean_of(sample: ScoreSample, model: str, request: Request) -> Estimate:
+def mean_of(sample: ScoreSample, model: str, request: EstimateRequest) -> Estimate:
     """The mean over the available cells, without an interval."""
     own = sample.column(model)[sample.scored_rows]
     own = own[~np.isnan(own)]
@@ -160,7 +164,7 @@ def mean_of(sample: ScoreSample, model: str, request: Request) -> Estimate:
     return Estimate(own.mean(), sd=sd_of(merge_ties(own)))
 
 
-def _student(sample: ScoreSample, model: str, request: Request) -> Estimate:
+def _student(sample: ScoreSample, model: str, request: EstimateRequest) -> Estimate:
     """Student's interval, cut to the range. Scores that never varied have none."""
     mean = mean_of(sample, model, request)
     if not mean.sd > 0:
@@ -172,7 +176,7 @@ def _student(sample: ScoreSample, model: str, request: Request) -> Estimate:
 
 
 def _against_zero(
-    test: resampled.ColumnTest, sample: ScoreSample, model: str, request: Request
+    test: resampled.ColumnTest, sample: ScoreSample, model: str, request: EstimateRequest
 ) -> Estimate:
     """The interval of the design's test of a model against a score of zero, cut to the range."""
     mean = mean_of(sample, model, request)
@@ -184,19 +188,21 @@ def _against_zero(
     return replace(mean, conf_int=(low, high))
 
 
-def _over_periods(sample: ScoreSample, model: str, request: Request) -> Estimate:
+def _over_periods(sample: ScoreSample, model: str, request: EstimateRequest) -> Estimate:
     mean = mean_of(sample, model, request)
     return mean if np.isnan(mean.sd) else periods.with_interval(mean, sample, model, request)
 
 
-def _within_range(sample: ScoreSample, model: str, request: Request) -> Estimate:
+def _within_range(sample: ScoreSample, model: str, request: EstimateRequest) -> Estimate:
     mean = mean_of(sample, model, request)
     if np.isnan(mean.sd):
         return mean
     return replace(mean, conf_int=resampled_interval(sample, sample.column(model), request.level))
 
 
-def _share_of_successes(name: Any, sample: ScoreSample, model: str, request: Request) -> Estimate:
+def _share_of_successes(
+    name: Any, sample: ScoreSample, model: str, request: EstimateRequest
+) -> Estimate:
     mean, column = mean_of(sample, model, request), sample.column(model)
     own = column[~np.isnan(column)]
     if not len(own):
@@ -206,7 +212,9 @@ def _share_of_successes(name: Any, sample: ScoreSample, model: str, request: Req
     return replace(mean, conf_int=(top * low, top * high))
 
 
-def _mean_of_shares(name: str, sample: ScoreSample, model: str, request: Request) -> Estimate:
+def _mean_of_shares(
+    name: str, sample: ScoreSample, model: str, request: EstimateRequest
+) -> Estimate:
     """Of items' shares of successes. Unlike Student's, it exists where every trial succeeded."""
     mean, shares = mean_of(sample, model, request), sample.column(model)
     known = ~np.isnan(shares)
@@ -257,7 +265,9 @@ def _from_result(found: IntervalResult, *, random: bool = False) -> Estimate:
     return Estimate(found.estimate, found.conf_int, notes=found.notes, random=random)
 
 
-def _proportion(name: Any, sample: PredictionSample, model: str, request: Request) -> Estimate:
+def _proportion(
+    name: Any, sample: PredictionSample, model: str, request: EstimateRequest
+) -> Estimate:
     scored, level = sample.scored, request.level
     assert isinstance(scored.metric, ConfusionMetric)
     scored.value(model)  # refuses an undefined proportion
@@ -270,11 +280,13 @@ def _proportion(name: Any, sample: PredictionSample, model: str, request: Reques
     return _from_result(found)
 
 
-def _delong(name: str, sample: PredictionSample, model: str, request: Request) -> Estimate:
+def _delong(name: str, sample: PredictionSample, model: str, request: EstimateRequest) -> Estimate:
     return _from_result(auc_interval(sample.scored, model, method=name, level=request.level))
 
 
-def _bootstrap(name: str, sample: PredictionSample, model: str, request: Request) -> Estimate:
+def _bootstrap(
+    name: str, sample: PredictionSample, model: str, request: EstimateRequest
+) -> Estimate:
     found = metric_interval(
         sample.scored,
         model,
@@ -286,7 +298,7 @@ def _bootstrap(name: str, sample: PredictionSample, model: str, request: Request
     return _from_result(found, random=True)
 
 
-def _jackknife(sample: PredictionSample, model: str, request: Request) -> Estimate:
+def _jackknife(sample: PredictionSample, model: str, request: EstimateRequest) -> Estimate:
     scored = sample.scored
     if scored.n < 2:
         raise InputError("The jackknife needs at least two examples, but the test set has one.")
@@ -312,7 +324,7 @@ def _jackknife(sample: PredictionSample, model: str, request: Request) -> Estima
     )
 
 
-def _jackknife_t(sample: AnySample, model: str, request: Request) -> Estimate:
+def _jackknife_t(sample: AnySample, model: str, request: EstimateRequest) -> Estimate:
     left, corrected = left_out_of(sample, model), is_large(sample)
     ends, notes = jackknife_t_interval(left, limits_of(sample), request.level, corrected=corrected)
     notes = (*caveats_of_jackknife(sample), *notes)
@@ -350,7 +362,7 @@ def _with_and_without_groups(
     method: Method,
     for_groups: Method,
     suits: Callable[[ScoredModels], bool],
-    compute: Callable[[str, PredictionSample, str, Request], Estimate],
+    compute: Callable[[str, PredictionSample, str, EstimateRequest], Estimate],
 ) -> Iterator[Interval]:
     """Two rows of one method, which differ in their wording."""
 

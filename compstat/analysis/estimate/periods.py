@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from compstat.analysis.estimate.base import Estimate, Request
+from compstat.analysis.estimate.base import Estimate, EstimateRequest
 from compstat.analysis.procedures.resampled import describe_lags, forecast_columns
 from compstat.analysis.samples import ScoreSample
 from compstat.core.display.text import count
@@ -22,7 +22,9 @@ METHOD = Method(
 )
 
 
-def with_interval(mean: Estimate, sample: ScoreSample, model: str, request: Request) -> Estimate:
+def with_interval(
+    mean: Estimate, sample: ScoreSample, model: str, request: EstimateRequest
+) -> Estimate:
     """Add the interval of the Diebold-Mariano test against a score of zero, cut to the range."""
     column = sample.column(model)
     options = {name: request.options.get(name) for name in OPTIONS}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from compstat.analysis.estimate.base import Estimate, Request
+from compstat.analysis.estimate.base import Estimate, EstimateRequest
 from compstat.analysis.procedures.suites import STANDARD_ERRORS, STRATIFIED_T
 from compstat.analysis.suites import SuiteSample
 from compstat.core.errors import Note
@@ -55,7 +55,7 @@ _NARROW_BOOTSTRAP = Note(
 )
 
 
-def stratified_estimate(sample: SuiteSample, model: str, request: Request) -> Estimate:
+def stratified_estimate(sample: SuiteSample, model: str, request: EstimateRequest) -> Estimate:
     """Student's interval within the aggregate's range, or Wilson's for a share of successes."""
     if (runs := _runs_of(sample, model)) is None:
         return Estimate()
@@ -74,7 +74,7 @@ def stratified_estimate(sample: SuiteSample, model: str, request: Request) -> Es
     return Estimate(found.value, (low, high), details=details, notes=notes, random=random)
 
 
-def bootstrap_estimate(sample: SuiteSample, model: str, request: Request) -> Estimate:
+def bootstrap_estimate(sample: SuiteSample, model: str, request: EstimateRequest) -> Estimate:
     """The interval that rliable gives."""
     if (runs := _runs_of(sample, model)) is None:
         return Estimate()

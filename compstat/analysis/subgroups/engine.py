@@ -11,7 +11,7 @@ from compstat.analysis.compare.engine import analysis_of
 from compstat.analysis.compare.family import compare_parts, quantity_of
 from compstat.analysis.compare.metrics import named_metrics
 from compstat.analysis.compare.pairs import Analysis
-from compstat.analysis.estimate.base import Request
+from compstat.analysis.estimate.base import EstimateRequest
 from compstat.analysis.estimate.engine import estimate_data
 from compstat.analysis.pairing import sample_of
 from compstat.analysis.samples import Sample
@@ -151,7 +151,7 @@ def _analysed(question: Question) -> _Found[Analysis[Any]]:
 
 
 def estimate_subgroups(
-    data: Data, metrics: Any, grouping: Grouping, request: Request
+    data: Data, metrics: Any, grouping: Grouping, request: EstimateRequest
 ) -> EstimatesRecord:
     """Each model's estimate under each metric in each subgroup."""
     frames, records = [], []
@@ -197,7 +197,7 @@ def estimate_subgroups(
     )
 
 
-def _estimated(sliced: Sliced, request: Request) -> _Found[tuple[EstimatesRecord, Sample]]:
+def _estimated(sliced: Sliced, request: EstimateRequest) -> _Found[tuple[EstimatesRecord, Sample]]:
     def analyse(data: Data) -> tuple[EstimatesRecord, Sample]:
         metric = sliced.metric
         if isinstance(data, Scores) and len(data.datasets) > 1 and request.datasets == "sampled":

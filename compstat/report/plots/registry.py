@@ -14,6 +14,7 @@ from compstat.core.errors import InputError
 from compstat.core.predictions import Predictions
 from compstat.core.records import analyses as records
 from compstat.core.records.audit import AuditRecord
+from compstat.core.records.charts import Chart
 from compstat.core.records.several import ResultsRecord
 from compstat.core.run import RunRecord
 from compstat.core.validation import check_choice, check_options, keywords_of
@@ -88,7 +89,7 @@ def _is_rankable(record: records.ComparisonRecord) -> bool:
     return all_pairs or record.values is not None or record.scheme.stratified
 
 
-def _chart(build: Callable[..., records.Chart]) -> Display:
+def _chart(build: Callable[..., Chart]) -> Display:
     return Display(partial(predictions.plot_chart, build), passes_to=build)
 
 
