@@ -54,6 +54,10 @@ class UndefinedMetricError(InputError):
     def __str__(self) -> str:
         return f"{self.metric} is undefined, because {self.reason}."
 
+    def about(self, examples: str) -> "UndefinedMetricError":
+        """The same for a reader who never passed ``y_true``, and knows it as ``examples``."""
+        return UndefinedMetricError(self.metric, self.reason.replace("y_true", examples, 1))
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -399,11 +403,11 @@ def function_name(function: object) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 
 
-def one_class_reason(y_true: AnyArray) -> str | None:
+def one_class_reason(y_true: AnyArray, called: str = "y_true") -> str | None:
     """The clause that says so, if there is only one class."""
     if (y_true != y_true[0]).any():
         return None
-    return f'y_true has only one class, "{class_name(y_true[:1].tolist()[0])}"'
+    return f'{called} has only one class, "{class_name(y_true[:1].tolist()[0])}"'
 
 
 def _unusable(output: AnyArray, *, allow_infinite: bool) -> bool:

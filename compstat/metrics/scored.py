@@ -27,7 +27,10 @@ FEW_GROUPS = 20
 
 
 class ScoredModels:
-    """Each model's output and value under a metric, with errors that name the model."""
+    """Each model's output and value under a metric, with errors that name the model.
+
+    `analysis.compare.closeness` overrides every method that takes a model, to mirror its values.
+    """
 
     def __init__(self, predictions: Predictions, metric: Metric) -> None:
         self.predictions = predictions
@@ -214,9 +217,9 @@ class ScoredModels:
 
     def _label_notes(self) -> Iterator[Note]:
         """Warn of classes that are missing from the test set."""
-        if reason := one_class_reason(self.y_true):
+        if reason := one_class_reason(self.y_true, "The test set"):
             message = f"{reason}, so the results say nothing about any other class."
-            yield Note("one-class", "warning", message.replace("y_true", "The test set"))
+            yield Note("one-class", "warning", message)
         elif not self.metric.needs_scores:
             for model, labels in self.predictions.labels.items():
                 if stray := np.unique(labels[~np.isin(labels, self.y_true)]).tolist():

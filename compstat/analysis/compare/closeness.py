@@ -20,7 +20,7 @@ from compstat.analysis.samples import PredictionSample, Sample, ScoreSample
 from compstat.core.display.text import quoted
 from compstat.core.errors import InputError
 from compstat.core.records.analyses import Settings
-from compstat.core.results import PairwiseResult
+from compstat.core.results import DISTANCE_DIFFERENCE, PairwiseResult
 from compstat.core.validation import AnyArray, FloatArray, IntArray
 from compstat.metrics.base import Kernel
 from compstat.metrics.catalog import NOT_NEGATIVE
@@ -84,7 +84,7 @@ def _run(
     none = np.full(len(request.pairs), np.nan)
     return replace(
         gap,
-        estimand="difference in distance from the ideal",
+        estimand=DISTANCE_DIFFERENCE,
         estimate=_difference(gap.estimate, total.estimate),
         conf_low=np.min(corners, axis=0),
         conf_high=np.max(corners, axis=0),

@@ -93,8 +93,7 @@ def estimates_of(
         except UndefinedMetricError as error:
             if isinstance(sample, PredictionSample) and one_class_reason(sample.data.y_true):
                 raise
-            message = f"The {error}".replace("y_true", "the test set")
-            notes.append(Note("undefined-metric", "warning", message))
+            notes.append(Note("undefined-metric", "warning", f"The {error.about('the test set')}"))
             estimates[model] = Estimate()
     if isinstance(sample, PredictionSample) and _has_fixed_baseline(sample, estimates):
         estimates[CHANCE] = Estimate(estimates[CHANCE].value, random=estimates[CHANCE].random)

@@ -248,7 +248,7 @@ def _reason(error: InputError, n: int, events: Any) -> str:
     if not pd.isna(events) and events in (0, n):
         return "only events" if events else "no events"
     if isinstance(error, UndefinedMetricError):
-        return error.reason.replace("y_true", "it")
+        return error.about("it").reason
     return str(error).split(". ")[0].removesuffix(".")
 
 

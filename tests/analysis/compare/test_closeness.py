@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression
 
 import compstat as cs
+from compstat.analysis.compare.closeness import _WithImages
+from compstat.metrics.scored import ScoredModels
 from tests.metrics.test_calibration import cohort
 
 SLOPE = "calibration_slope"
@@ -163,3 +167,14 @@ def test_slopes_of_small_folds_carry_a_warning_whose_advice_works():
     pooled = cs.estimate(run.predictions(repeat=0), metric=SLOPE)
     assert [note.code for note in pooled.notes] == ["out-of-fold"]
     assert "pools the out-of-fold predictions" in pooled.methods()
+
+
+def test_mirror_images_follow_every_method_that_takes_a_model():
+    """One that was inherited would give an image the value of its model, without any error."""
+    by_model = {
+        name
+        for name, method in inspect.getmembers(ScoredModels, inspect.isfunction)
+        if not name.startswith("_")
+        and any("str" in str(p.annotation) for p in inspect.signature(method).parameters.values())
+    }
+    assert {"value", "joint_kernel"} <= by_model <= set(vars(_WithImages))
