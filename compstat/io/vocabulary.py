@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
+from string import digits
 
 from compstat.core.scores import SPLIT_KEYS
+from compstat.io import known_names
 from compstat.metrics.info import is_metric, mentions_metric, metric_info
 
 _LONGEST_NAME = 200
@@ -131,24 +133,13 @@ _NOT_UNITS = re.compile(
 )
 _SHORT_NOUNS = {"doc": "document", "qid": "query"}
 _PARTS_OF_DATA = {"train", "training", "test", "testing", "val", "valid", "validation", "dev"}
-_KNOWN_MODELS = re.compile(
-    r"\b(?:ours?|proposed|baseline|sv[mcr]|rf|forest|\d? ?k? ?nn|dt|tree|cart|c4 5|j48|nb|bayes|lr"
-    r"|logreg|logistic|lda|qda|mlp|xgb\w*|lightgbm|lgbm|catboost|gbm|gbdt|\w*boost(?:ing)?|bagging"
-    r"|ridge|lasso|\w*[crg]nn|\w*lstm|gru|\w*gcn|gin|gat|\w*bert\w*|\w*gpt\w*|\w*llama\w*|qwen\w*"
-    r"|gemma\w*|mistral|claude|gemini|deepseek|t5|resnet\w*|vgg\w*|vit|deit|swin|clip|u ?net"
-    r"|yolo\w*|\w+former|\w*gan|\w*vae|\w*smote\w*|\w*arima|prophet|naive|randomforest|naivebayes"
-    r"|nsga\w*|\w*pso|cma ?es|\w*shade|ppo|dqn|w o|\d+(?: \d)?b)\b"
-)
-_KNOWN_DATASETS = re.compile(
-    r"\b(?:iris|wine|adult|abalone|glass|sonar|ionosphere|vehicle|yeast|ecoli|diabetes|pima|heart"
-    r"|breast|cancer|digits|mushroom|zoo|spambase|letter|segment|credit|german|australian|housing"
-    r"|\w*mnist|cifar\w*|svhn|\w*imagenet\w*|\w*coco|voc\w*|pascal|ade20k|cityscapes|kitti|cub"
-    r"|flickr\w*|caltech\w*|food\w*|flowers\w*|ucf\w*|cora|citeseer|pubmed|reddit|ogb\w*|mutag"
-    r"|proteins|imdb|sst\w*|[mqsxw]nli|qqp|rte|mrpc|cola|sts\w*|squad\w*|wmt\w*|conll\w*|wiki\w+"
-    r"|\w*mmlu|gsm8k|hellaswag|winogrande|arc|boolq|humaneval|mbpp|bbh|aime|codeforces|\w+qa"
-    r"|\w*bench|ett[hm]\d|electricity|traffic|weather|pems\w*|movielens|amazon|yelp\w*|gowalla"
-    r"|(?:zdt|dtlz|wfg)\d+|(?:data ?set|data|task|ds|^d) ?\d+)\b"
-)
+_KNOWN = {
+    role: (frozenset(" ".join(names.values()).split()), re.compile(rf"\b(?:{families})\b"))
+    for role, names, families in (
+        ("model", known_names.MODELS, known_names.MODEL_FAMILIES),
+        ("dataset", known_names.DATASETS, known_names.DATASET_FAMILIES),
+    )
+}
 
 
 @lru_cache(maxsize=4096)
@@ -343,12 +334,21 @@ def role_shown_by(names: Iterable[str]) -> str | None:
 
 def is_known_model(name: str) -> bool:
     """Whether a name is that of a well-known learner, or "ours"."""
-    return _KNOWN_MODELS.search(words_of(name)) is not None
+    return _is_known(name, "model")
 
 
 def is_known_dataset(name: str) -> bool:
     """Whether a name is that of a well-known dataset, or like "dataset 3"."""
-    return _KNOWN_DATASETS.search(words_of(name)) is not None
+    return _is_known(name, "dataset")
+
+
+@lru_cache(maxsize=4096)
+def _is_known(name: str, role: str) -> bool:
+    names, families = _KNOWN[role]
+    parts = words_of(name).split()
+    runs = ("".join(parts[at : at + n]) for at in range(len(parts)) for n in (1, 2, 3))
+    is_listed = any(run in names or run.rstrip(digits) in names for run in runs)
+    return is_listed or families.search(words_of(name)) is not None
 
 
 def share(test: Callable[[str], object], names: Iterable[str]) -> float:
