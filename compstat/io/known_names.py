@@ -47,7 +47,7 @@ DATASETS = {
     " inaturalist celeba ffhq lsun lfw lvis kinetics hmdb activitynet msrvtt msvd didemo ntu"
     " market1501 dukemtmc msmt cuhk mot17 mot20 lasot got10k set5 set14 bsd urban100 manga109 div2k"
     " gopro sidd pacs vlcs officehome domainnet visda omniglot mvtec kvasir isic brats acdc synapse"
-    " chexpert mimic duts ecssd sintel llff mpii",
+    " chexpert mimic duts ecssd sintel llff mipnerf mpii",
     "language": "imdb rte mrpc cola qqp glue superglue wic wsc copa multirc race agnews dbpedia"
     " trec newsgroups 20news reuters ohsumed ptb enwik lambada pile ontonotes tacred semeval xsum"
     " cnndm samsum iwslt flores msmarco nq naturalquestions fever scifact nfcorpus gsm8k math500"

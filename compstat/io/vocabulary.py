@@ -49,7 +49,7 @@ _DESCRIPTION = re.compile(
     r"|trainable|(?:w |avg )?bits|sparsity|horizon|res|reso|input|crop|arch|hom(?:ophily)?(?: .+)?"
     r"|(?:n|num|number of|is|has) \D.*|[εϵηλ]|epsilon"
     r"|(?:.+ )?(?:id|size|len|length|ratio|count|samples|examples|tokens|dim(?:ension)?s?"
-    rf"|resolution|gpus|frames){_UNIT}"
+    rf"|resolution|gpus|frames|version){_UNIT}"
 )
 _COST = re.compile(
     r"(?:(?:train|training|test|testing|inference|infer|run|running|fit|predict|cpu|gpu|peak|wall"
@@ -61,6 +61,7 @@ _SETTING = re.compile(
     r"(?:.+ )?(?:settings?|config(?:uration)?|variant|backbone|optimi[sz]er|lr|learning rate"
     r"|batch size|epochs?|steps?|depth|layers|dropout|weight decay|momentum|hidden|activation"
     r"|condition|preprocessing|(?<!\d )shots?|noise|threshold|status|state|section"
+    r"|alpha|beta|gamma|lambda|temperature"
     r"|pre ?train(?:ed|ing)?(?: data(?:set)?)?|sch(?:e?d|edule)|hyper ?parameters)"
     r"|(?:params?|base) .+"
 )
@@ -76,12 +77,19 @@ _VALUE = re.compile(
 )
 _MEAN = (
     r"(?:mean|average|averaged|avg|ave|aver|overall"
-    r"|mittelwert|durchschnitt|moyenne|promedio|среднее|平均)"
+    r"|mittelwert|durchschnitt|moyenne|promedio|среднее|平均[值分]?|总分|média|ortalama|평균)"
 )
 _SPREAD = (
     r"(?:sd|std|stdev|stddev|st ?dev|std dev|s d|standard (?:deviation|error)"
     r"|se|sem|std ?err(?:or)?)"
 )
+_STATISTICS = {
+    "bound": r"(?:\d\d )?(?:ci ?(?:\d\d )?(?:low|lower|lo|high|upper|hi)|(?:lower|upper) (?:ci|cl))"
+    r"(?: \d\d)?|(?:lower|upper) (?:limit|error)|[lu]c[il]",
+    "mean": _MEAN,
+    "other": r"min|max|median|best|worst|iqr|q[13]|25|50|75|var|variance|range"
+    r"|(?:lower|upper) bound",
+}
 _GAIN = (
     r"(?!.*(?:information|info|entropy|cumulative) gain)"
     r"(?:.+ )?(?:improvements?|improve?|impro?|imp|impv|relaimpr|gains?)(?: .*)?|vs .+"
@@ -267,6 +275,14 @@ def without_spread_word(name: str) -> str | None:
         return ""
     match = re.fullmatch(rf"(?:(.*) )??{_SPREAD}|{_SPREAD} (.*)", words_of(name))
     return (match[1] or match[2] or "") if match else None
+
+
+def statistic_in(name: str) -> tuple[str, str] | None:
+    """("mean", "error") for "error_mean". Other kinds are an interval's "bound", and "other"."""
+    for kind, word in _STATISTICS.items():
+        if match := re.fullmatch(rf"(?:(.*) )??(?:{word})|(?:{word}) (.*)", words_of(name)):
+            return kind, match[1] or match[2] or ""
+    return None
 
 
 def without_mean_word(name: str) -> str:

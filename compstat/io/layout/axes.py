@@ -11,16 +11,9 @@ from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout import descriptions
+from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
 from compstat.io.layout.evidence import Factor, weigh
-from compstat.io.layout.levels import (
-    Level,
-    find_ranks,
-    find_spreads,
-    joined,
-    levels_of,
-    shared_metric,
-    with_metrics_split_off,
-)
+from compstat.io.layout.levels import Level, find_ranks, find_spreads, joined, levels_of
 from compstat.io.layout.overrides import KEYS, Overrides
 from compstat.io.layout.readings import Reading, doubts, rank_readings
 from compstat.io.layout.roles import Roles
@@ -30,7 +23,6 @@ from compstat.io.tidy.request import Request
 from compstat.metrics.info import is_metric
 
 COLUMN_LABEL = "setting"  # the label for a level of the header that is nothing else
-_BESIDE_A_MEAN = {"min", "max", "median", "25%", "50%", "75%"}
 _MOST_WEIGHED_LABELS = 6
 _MOST_PRINTED_ROWS = 200
 
@@ -71,7 +63,7 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
         roles, overrides, names_its_metrics=is_named or "metric" in (table.levels or ())
     )
     layout.ignored_rows = {row for row, role in overrides.rows.items() if role == "ignore"}
-    levels = _levels(layout, table, request.models_in)
+    levels = _levels(layout, table, request)
     factors = [*map(_header_factor, levels), *_row_factors(roles, levels)]
     _move_corner_title(factors, table)
     weigh(factors, table, roles.scores, request.claim)
@@ -95,7 +87,7 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
     return layout
 
 
-def _levels(layout: Layout, table: Table, models_in: str) -> list[Level]:
+def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
     """Leave only scores among the columns, and return the names over them."""
     roles = layout.roles
     if table.levels:
@@ -104,6 +96,9 @@ def _levels(layout: Layout, table: Table, models_in: str) -> list[Level]:
             Level(list(level), (at,), role=role)
             for at, (role, level) in enumerate(zip(table.levels, names, strict=False))
         ]
+    if not (request.metric or request.formula.scores):
+        statistics = descriptions.statistics_among(roles.scores)
+        _set_aside(layout, statistics, "other statistics than the mean")
     _set_aside_by_numbers(layout)
     for part, find in (("spread", find_spreads), ("printed_rank", find_ranks)):
         kept = layout.overrides.columns
@@ -116,7 +111,8 @@ def _levels(layout: Layout, table: Table, models_in: str) -> list[Level]:
         levels = with_metrics_split_off(levels[0])
     for level in levels:
         split = words.split_role(level.names)
-        if split and split not in roles.keys and (len(levels) > 1 or models_in != "columns"):
+        may_be_models = len(levels) == 1 and request.models_in == "columns"
+        if split and split not in roles.keys and not may_be_models:
             level.role = level.role or split
     return levels
 
@@ -124,10 +120,6 @@ def _levels(layout: Layout, table: Table, models_in: str) -> list[Level]:
 def _set_aside_by_numbers(layout: Layout) -> None:
     """Find numbers that are not scores, though their headers do not say so."""
     roles = layout.roles
-    last = {column: column.header[-1].lower() for column in roles.scores}
-    if set(last.values()) - _BESIDE_A_MEAN == {"mean", "std"}:  # as pandas' describe gives them
-        others = [column for column, name in last.items() if name in _BESIDE_A_MEAN]
-        _set_aside(layout, others, "other statistics than the mean")
     derived = descriptions.derived_among(roles.scores)
     _set_aside(layout, derived, "the difference or ratio of two others", is_sure=True)
     _set_aside(layout, descriptions.costs_among(roles.scores), "costs", is_sure=True)

@@ -48,6 +48,7 @@ def describes_rows(column: Column) -> bool:
 def is_repetitive(column: Column) -> bool:
     """Whether a column has few values, as a setting has."""
     values = column.values[: len(column.numbers)]
+    values = values[np.isin(column.kinds[: len(values)], (Kind.NUMBER, Kind.TEXT))]
     return 2 * len(set(values.tolist())) <= len(values)
 
 
@@ -136,6 +137,18 @@ def costs_among(scores: list[Column]) -> list[Column]:
         c
         for c in scores
         if (mixes_units(c) if is_cost(c) else c in in_units and not is_measured(c))
+    ]
+
+
+def statistics_among(scores: list[Column]) -> list[Column]:
+    """The bounds of an interval; and beside "error_mean", the likes of "error_max"."""
+    named = {column: words.statistic_in(column.name) for column in scores}
+    means = {found[1] for found in named.values() if found and found[0] == "mean"}
+    spreads = {words.without_spread_word(column.name) for column in scores}
+    return [
+        column
+        for column, found in named.items()
+        if found and (found[0] == "bound" or (found[0] == "other" and found[1] in means & spreads))
     ]
 
 

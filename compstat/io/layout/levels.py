@@ -1,8 +1,7 @@
 """The levels of names over the columns of scores, once spreads and ranks are taken out."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress, pairwise
 
 from compstat.core.scores import UNNAMED_METRIC
@@ -13,7 +12,6 @@ from compstat.io.layout.overrides import KEYS
 from compstat.metrics.info import is_metric
 
 _ALSO_MODELS = ("se", "sem", "sd")
-_BREAK = re.compile(r"[ _~.:/(-]+")
 _NO_NAME = re.compile(r"[-–—/ ]*")
 
 
@@ -48,12 +46,16 @@ def find_spreads(columns: list[Column]) -> dict[Column, Column]:
 
 
 def _suffixed_spreads(columns: list[Column]) -> dict[Column, Column]:
-    """Under "a, ad, b, bd", every second column has one suffix and far smaller numbers."""
-    pairs = dict(zip(columns[::2], columns[1::2], strict=False))
+    """Under "a, ad, b, bd", the columns with a suffix have far smaller numbers."""
+    pairs = {a: b for a, b in pairwise(columns) if a.name and b.name.startswith(a.name)}
     suffixes = {second.name.removeprefix(first.name) for first, second in pairs.items()}
-    is_paired = len(pairs) > 2 and len(suffixes) == 1 and not is_metric(columns[1].name)
-    is_named_so = is_paired and not any(map(is_cost, columns)) and len(suffixes.pop()) < 3
-    return pairs if is_named_so and all(_is_small_beside(b, a) for a, b in pairs.items()) else {}
+    if len(pairs) < 3 or len(suffixes) > 1 or any(map(is_cost, pairs.values())):
+        return {}
+    suffix = suffixes.pop()
+    is_named_so = len(suffix) < 3 or words.without_spread_word(suffix) == ""
+    is_metric_too = is_metric(next(iter(pairs.values())).name)
+    are_small = all(_is_small_beside(second, first) for first, second in pairs.items())
+    return pairs if is_named_so and are_small and not is_metric_too else {}
 
 
 def _is_small_beside(spread: Column, scores: Column) -> bool:
@@ -136,57 +138,3 @@ def _continues(above: Level, level: Level, main: list[bool]) -> bool:
 def joined(levels: list[list[str]]) -> list[str]:
     """One name a column from several levels."""
     return [" ".join(dict.fromkeys(filter(None, names))) for names in zip(*levels, strict=True)]
-
-
-def with_metrics_split_off(level: Level) -> list[Level]:
-    """Read "svm_auc, svm_f1, rf_auc, rf_f1" or "Cora Acc, PPI F1" as two levels."""
-    main = [name for name in level.names if not (words.summary_kind(name) or words.is_cost(name))]
-    cuts = {name: cut for name in main if (cut := _stem_and_metric(name))}
-    cuts |= _cuts_after_stems([name for name in main if name not in cuts], cuts)
-    if level.role or len(cuts) < max(2, 0.8 * len(main)) or words.share(is_metric, main) > 0.5:
-        return [level]
-    stems, metrics = (Counter(part) for part in zip(*cuts.values(), strict=True))
-    parts = [cuts.get(name, (name, UNNAMED_METRIC if name in main else "")) for name in level.names]
-    stem_level, metric_level = (list(part) for part in zip(*parts, strict=True))
-    # "box mAP, mask mAP" are two metrics, and "hinge loss, focal loss" may be two models.
-    are_things = words.share(words.is_known_dataset, stems) >= 0.3 or words.split_role(stems)
-    are_capitals = not any(stem.islower() for stem in stems)
-    repeats = len(stems) < len(cuts) or (len(metrics) < len(cuts) and are_capitals)
-    metric = Level(metric_level, level.rows, role="metric")
-    if are_things or (len(metrics) > 1 and repeats):
-        return [replace(level, names=stem_level), metric]
-    return [level]
-
-
-def _cuts_after_stems(
-    names: list[str], cuts: dict[str, tuple[str, str]]
-) -> dict[str, tuple[str, str]]:
-    """Beside "svm auc" and "rf auc", "svm width" and "rf width" have an unknown metric."""
-    stems = {stem for stem, _ in cuts.values() if not words.is_part_of_data(stem)}
-    found = {
-        name: (name[: gap.start()], name[gap.end() :].removesuffix(")"))
-        for name in names
-        for gap in _BREAK.finditer(name[:200])
-        if name[: gap.start()] in stems
-    }
-    metrics = Counter(metric for _, metric in found.values())
-    return {name: cut for name, cut in found.items() if metrics[cut[1]] > 1}
-
-
-def shared_metric(names: list[str]) -> str | None:
-    """The metric in all of the names, as in "svm_auc, rf_auc"."""
-    cuts = [None if is_metric(name) else _stem_and_metric(name) for name in names]
-    metrics = {cut[1] if cut else None for cut in cuts}
-    return metrics.pop() if len(metrics) == 1 else None
-
-
-def _stem_and_metric(name: str) -> tuple[str, str] | None:
-    cuts = [(name[: gap.start()], name[gap.end() :]) for gap in _BREAK.finditer(name[:200])]
-    cuts = [
-        (a, b if "(" in b else b.rstrip(")"))
-        for a, b in cuts
-        if words.words_of(a) and words.words_of(b)
-    ]
-    found = [(a, b) for a, b in cuts if is_metric(b) and b[0].isalpha()]
-    found += [(b, a) for a, b in reversed(cuts) if is_metric(a)]
-    return found[0] if found else None

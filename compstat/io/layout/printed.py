@@ -6,6 +6,7 @@ from compstat.core.display.text import quoted
 from compstat.core.errors import Note
 from compstat.io.cells.table import Table
 from compstat.io.layout.axes import COLUMN_LABEL, Layout, find_layout
+from compstat.io.layout.compounds import split_metrics_off_rows
 from compstat.io.layout.grid import grid_of
 from compstat.io.layout.item_columns import mark_item_columns
 from compstat.io.layout.melt import (
@@ -30,6 +31,8 @@ from compstat.io.tidy.summary_rows import may_hold_summaries
 
 def tidy_from_table(table: Table, request: Request) -> Tidy:
     """Find what each row and column is, and lay the cells out one row a score."""
+    if not (request.formula.keys or request.formula.models):
+        split_metrics_off_rows(table)
     overrides = apply_roles(table, request.roles)
     mark_item_columns(table, request)
     roles = assign_roles(table, request.formula, metric=request.metric, filters=request.labels)

@@ -151,7 +151,16 @@ def _points(reading: Reading) -> float:
     for factor in needed:
         if not factor.in_rows:
             points -= 0.25 if has_header_key else 3
+    if metric and metric.in_rows and not metric.role and _only_describes(metric, reading):
+        points -= 3
     return points
+
+
+def _only_describes(metric: Factor, reading: Reading) -> bool:
+    """Beside columns of metrics, one that names each dataset's main metric is no key."""
+    others = Reading({k: f for k, f in reading.keys.items() if f is not metric}, reading.rest)
+    has_columns = any(f.level and f.support["metric"] > 0 for f in reading.rest)
+    return has_columns and not others.is_needed(metric)
 
 
 def _share_metrics(model: Factor, metric: Factor) -> bool:

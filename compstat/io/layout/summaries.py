@@ -177,6 +177,7 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
     if len(names) > 5000:
         names = names[:50] + names[-50:]
     kinds = {name: kind for name in names if (kind := words.summary_kind(name))}
+    kinds = {n: kind for n, kind in kinds.items() if kind != "rank" or _may_be_ranks(n, axis, tidy)}
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
         kinds |= dict.fromkeys(groups if 2 * len(groups) < len(names) else [], "other")
@@ -207,6 +208,11 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         or words.is_verdict(name)
         or _summarises_models(name, axis, list(kinds), tidy, layout, name in trailing)
     }
+
+
+def _may_be_ranks(name: str, axis: str, tidy: Tidy) -> bool:
+    """Under "Position" may stand the scores on a task of that name."""
+    return not tidy.frame["value"][tidy.frame[axis] == name].between(0, 1, "neither").any()
 
 
 def _is_of_a_test(name: str) -> bool:
@@ -262,7 +268,7 @@ def _summarises_models(
     stats = grouped["value"].agg(["mean", "median", "std", "min", "max", "sum"]).reset_index()
     own = own[[*keys, "value", *tidy.present("decimals")]].merge(stats, on=keys)
     if own.empty or own["value"].isna().all():
-        return is_last and len(stats) > 0
+        return is_last and len(stats) > 0 and (axis == "model" or not own.empty)
     kind = words.summary_kind(name)
     statistics = _STATISTICS.get(kind or "") or _STATISTICS.get(words.words_of(name), ())
     decimals = own["decimals"].astype(float).fillna(9).clip(0, 15) if "decimals" in own else 9
@@ -272,6 +278,8 @@ def _summarises_models(
         return is_last or len(own) > 2
     if axis != "model":
         return is_last and not words.words_of(name).startswith("mean")
+    if kind == "gain" and _is_printed_apart(frame[axis] == name, frame):
+        return True
     if kind in ("other", "gain", "sd"):
         return (is_last or kind == "gain") and bool(
             (own["value"].abs() < own["min"].abs() / 3).mean() > 0.7
@@ -281,3 +289,11 @@ def _summarises_models(
     message = f'"{name}" was read as a model: its scores are not the {kind} of the others.'
     tidy.notes.append(Note("summary-or-model", "warning" if is_last else "info", message))
     return False
+
+
+def _is_printed_apart(is_own: pd.Series, frame: pd.DataFrame) -> bool:
+    """Whether some cells have the signs or percentages of gains, which the others lack."""
+    if "text" not in frame:
+        return False
+    is_like_gain = frame["text"].str.contains(r"^[+↑↓]|%", na=False)
+    return bool(is_like_gain[is_own].mean() > 0.5 > is_like_gain[~is_own].mean())

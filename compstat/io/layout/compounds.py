@@ -1,0 +1,126 @@
+"""Names that hold a metric and something else, as "svm_auc" and "Cora (Acc.)" do."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from compstat.core.scores import UNNAMED_METRIC
+from compstat.io import vocabulary as words
+from compstat.io.cells.table import Column, Table
+from compstat.io.layout.levels import Level
+from compstat.metrics.info import is_metric
+
+_BREAK = re.compile(r"[ _~.:/(|-]+")
+_FIRM_BREAK = re.compile(r"[~:/(|]")  # which, unlike a space, seldom stands within a name
+_LONGEST_NAME = 200
+_MOST_ROWS = 300
+
+
+class _Cut(NamedTuple):
+    stem: str
+    metric: str
+    gap: str
+
+
+def with_metrics_split_off(level: Level) -> list[Level]:
+    """Read "svm_auc, svm_f1, rf_auc, rf_f1" or "Cora Acc, PPI F1" as two levels."""
+    cuts = {} if level.role else _cuts(level.names)
+    stems, metrics = {cut.stem for cut in cuts.values()}, {cut.metric for cut in cuts.values()}
+    # "box mAP, mask mAP" are two metrics, and "hinge loss, focal loss" may be two models.
+    are_things = words.share(words.is_known_dataset, stems) >= 0.3 or words.split_role(stems)
+    are_capitals = not any(stem.islower() for stem in stems)
+    repeats = len(stems) < len(cuts) or (len(metrics) < len(cuts) and are_capitals)
+    if not (are_things or (len(metrics) > 1 and repeats)):
+        return [level]
+    stem_names, metric_names = _parts(level.names, cuts)
+    return [replace(level, names=stem_names), Level(metric_names, level.rows, role="metric")]
+
+
+def split_metrics_off_rows(table: Table) -> None:
+    """Under "arc/acc" and "arc/f1" stands one dataset, which must not count as two."""
+    first = table.columns[0]
+    if len(table) > _MOST_ROWS or first.holds_numbers or first.role or table.levels:
+        return
+    cuts = _cuts(first.distinct)
+    stems, metrics = {cut.stem for cut in cuts.values()}, {cut.metric for cut in cuts.values()}
+    is_firm = all(_FIRM_BREAK.search(cut.gap) for cut in cuts.values())
+    has_metrics = any(words.share(is_metric, column.header) for column in table.columns[1:])
+    if len(stems) in (1, len(cuts)) or len(metrics) == 1 or has_metrics or not is_firm:
+        return
+    names, measured = (np.array(part, dtype=object) for part in _parts(first.texts(), cuts))
+    header = "" if words.has_role(first.name, "metric") else first.name
+    table.columns[:1] = [
+        Column((header,), names, first.position),
+        Column(("metric",), measured, first.position, role="metric"),
+    ]
+
+
+def shared_metric(names: list[str]) -> str | None:
+    """The metric in all of the names, as in "svm_auc, rf_auc" or "Our OWA, M4 OWA (Smyl)"."""
+    if not names or any(map(is_metric, names)):
+        return None
+    cuts = list(map(_known_cut, names))
+    if len(metrics := {cut and cut.metric for cut in cuts}) == 1 and all(cuts):
+        return metrics.pop()
+    shared = set.intersection(*(set(name.split()) for name in names))
+    found = [word for word in shared if is_metric(word) and word.isupper()]
+    return found[0] if len(found) == 1 and len(names) > 1 else None
+
+
+def _cuts(names: list[str]) -> dict[str, _Cut]:
+    """Where each name parts, if nearly all do. Summaries and costs need not."""
+    main = [name for name in names if not _is_aside(name)]
+    cuts = {name: cut for name in main if (cut := _known_cut(name))}
+    cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
+    is_usual = len(cuts) >= max(2, 0.8 * len(main)) and words.share(is_metric, main) <= 0.5
+    return cuts if is_usual else {}
+
+
+def _parts(names: list[str], cuts: dict[str, _Cut]) -> tuple[list[str], list[str]]:
+    whole = {name: _Cut(name, "" if _is_aside(name) else UNNAMED_METRIC, "") for name in names}
+    parts = [cuts.get(name, whole[name]) for name in names]
+    return [part.stem for part in parts], [part.metric for part in parts]
+
+
+def _is_aside(name: str) -> bool:
+    return bool(not name or words.summary_kind(name) or words.is_cost(name))
+
+
+def _known_cut(name: str) -> _Cut | None:
+    """The cut that parts a known metric from either end of a name."""
+    cuts = sorted(_possible_cuts(name), key=lambda cut: not _FIRM_BREAK.search(cut.gap))
+    found = [cut for cut in cuts if is_metric(cut.metric) and cut.metric[0].isalpha()]
+    found += [_Cut(after, before, gap) for before, after, gap in cuts[::-1] if is_metric(before)]
+    return found[0] if found else None
+
+
+def _like_cuts(names: list[str], known: list[_Cut]) -> dict[str, _Cut]:
+    """Beside "svm auc" and "rf auc", "svm width" and "rf width" have an unknown metric."""
+    stems = {cut.stem for cut in known if not words.is_part_of_data(cut.stem)}
+    gaps = {cut.gap for cut in known if _FIRM_BREAK.search(cut.gap) and len(known) > len(names)}
+    found = {
+        name: cut
+        for name in names
+        for cut in _possible_cuts(name)
+        if cut.stem in stems or cut.gap in gaps
+    }
+    metrics = Counter(cut.metric for cut in found.values())
+    return {name: cut for name, cut in found.items() if metrics[cut.metric] > 1 or cut.gap in gaps}
+
+
+def _possible_cuts(name: str) -> Iterator[_Cut]:
+    """Each way to part a name that leaves words on both sides, and no bracket open."""
+    for gap in _BREAK.finditer(name[:_LONGEST_NAME]):
+        before, after = name[: gap.start()], name[gap.end() :]
+        if "(" in gap[0]:
+            after = after.removesuffix(")")
+        if all(words.words_of(part) and _is_closed(part) for part in (before, after)):
+            yield _Cut(before, after, gap[0])
+
+
+def _is_closed(text: str) -> bool:
+    return text.count("(") == text.count(")") and text.find("(") <= text.find(")")
