@@ -15,11 +15,12 @@ _SAMPLED_NAMES = 200
 # Where two columns claim one role, the earlier word wins: a method is applied to a classifier.
 _ROLE_WORDS = {
     "dataset": "dataset|data set|data|task|problem|benchmark|corpus|database|db|ds|environment|env"
-    "|game|subject|function|instance|datensatz|数据集|任务",
+    "|game|subject|function|instance|datensatz|instância|instancia|датасет|数据集|任务",
     "model": "model|method|algorithm|algo|alg|approach|system|technique|wflow|workflow"
     "|learner|estimator|scheme"
     "|pipeline|solver|agent|framework|classifier|clf|regressor|architecture|network"
-    "|modell|methode|modelo|método|модель|метод|模型|方法|算法",
+    "|modell|methode|modelo|modello|modèle|méthode|método|metodo|algoritmo|algorithmus|модель"
+    "|метод|алгоритм|模型|方法|算法|手法|モデル|모델",
     "metric": "metric|measure|criterion|scorer|scoring|indicator|quality indicator|metrik|指标",
     "repeat": "repeat|repetition|rep|replicate|replication|run|iteration|iter|trial|round"
     "|execution",
@@ -28,6 +29,11 @@ _ROLE_WORDS = {
     "seed": "seed|random seed|random state|rng|rng seed",
     "n_train": "n train|train size|training size|num train",
     "n_test": "n test|test size|num test",
+}
+_HINTS = {
+    "model": "optimizer|optimiser|tool|toolkit|library|strategy|variant|baseline|policy|heuristic"
+    "|submission|team|engine|forecaster|detector|experiment|stage",
+    "dataset": "domain|scene|series|language|city|category|func|graph|sequence|station|ticker",
 }
 _ROLES = {
     word: (role, rank)
@@ -47,7 +53,7 @@ _DESCRIPTION = re.compile(
     r"|atts?|class(?:es)?|rows|nodes|edges|variables|obs|observations|datasets|runs|folds|seeds)"
     r"|n|year|venue|date|timestamp|notes?|comments?|remarks?|ref(?:erence)?s?|source|ir|imbalance"
     r"|trainable|(?:w |avg )?bits|sparsity|horizon|res|reso|input|crop|arch|hom(?:ophily)?(?: .+)?"
-    r"|(?:n|num|number of|is|has) \D.*|[εϵηλ]|epsilon"
+    r"|(?:n|num|number of|is|has) (?!to )\D.*|[εϵηλ]|epsilon"
     r"|(?:.+ )?(?:id|size|len|length|ratio|count|samples|examples|tokens|dim(?:ension)?s?"
     rf"|resolution|gpus|frames|version){_UNIT}"
 )
@@ -58,7 +64,7 @@ _COST = re.compile(
     rf"|[kmgt]?(?:flop|mac|madd)s?|gpu (?:h|hrs?|hours?|days?)){_UNIT}"
 )
 _SETTING = re.compile(
-    r"(?:.+ )?(?:settings?|config(?:uration)?|variant|backbone|optimi[sz]er|lr|learning rate"
+    r"(?:.+ )?(?:settings?|config(?:uration)?|variant|backbone|optimi[sz]er|lr|learning rates?"
     r"|batch size|epochs?|steps?|depth|layers|dropout|weight decay|momentum|hidden|activation"
     r"|condition|preprocessing|(?<!\d )shots?|noise|threshold|status|state|section"
     r"|alpha|beta|gamma|lambda|temperature"
@@ -84,11 +90,10 @@ _SPREAD = (
     r"|se|sem|std ?err(?:or)?)"
 )
 _STATISTICS = {
-    "bound": r"(?:\d\d )?(?:ci ?(?:\d\d )?(?:low|lower|lo|high|upper|hi)|(?:lower|upper) (?:ci|cl))"
-    r"(?: \d\d)?|(?:lower|upper) (?:limit|error)|[lu]c[il]",
+    "bound": r"(?:ci ?)?(?:low|lower|lo|high|upper|hi)(?: bound| limit)?"
+    r"|[lu](?:b|c[il])|q ?0?25|q ?975",
     "mean": _MEAN,
-    "other": r"min|max|median|best|worst|iqr|q[13]|25|50|75|var|variance|range"
-    r"|(?:lower|upper) bound",
+    "other": r"min|max|median|best|worst|iqr|q[13]|25|50|75|var|variance|range",
 }
 _GAIN = (
     r"(?!.*(?:information|info|entropy|cumulative) gain)"
@@ -170,6 +175,15 @@ def role_of(header: str) -> tuple[str, int] | None:
         for spelling in (words, _AFFIXES.sub("", words)):
             if found := _ROLES.get(spelling) or _ROLES.get(spelling.removesuffix("s")):
                 return found
+    return None
+
+
+def role_hinted_by(header: str) -> str | None:
+    """The "model" or "dataset" that the last word of a header suggests, as in "OoD method"."""
+    last = _spellings(header)[1].rpartition(" ")[2]
+    for role, hints in _HINTS.items():
+        if has_role(last, role) or re.fullmatch(f"(?:{hints})s?", last):
+            return role
     return None
 
 
@@ -262,6 +276,11 @@ def noun_in(header: str) -> str | None:
 def is_part_of_data(name: str) -> bool:
     """Whether a name is like "train" or "test", which under "split" are no folds."""
     return name.casefold() in _PARTS_OF_DATA
+
+
+def are_flags(names: list[str]) -> bool:
+    """Whether the different cells of a column say only yes and no."""
+    return bool(names) and {name.lower() for name in names[:3]} <= {"true", "false", "yes", "no"}
 
 
 def is_value(header: str) -> bool:

@@ -22,7 +22,8 @@ A cost (time, speed, memory, operations) may be kept as a metric of its own, whi
 
 Only where ``ambiguous`` is given do these *second readings* count too:
 
-- a label is part of a model's or dataset's name, or the reverse; or labels and datasets swap;
+- a label is part of a model's or dataset's name, or the reverse; or labels and datasets swap (folds,
+  runs and items count as labels);
 - what the sentence names from ``not_scores`` is a metric of its own;
 - metrics are read as datasets, if it says "as datasets", or the reverse, if it says "as metrics",
   "be metrics" or "its metric".
@@ -48,6 +49,7 @@ import compstat as cs
 
 ONE_CORRECTION = "right with at most one correction"
 WITH_DIRECTION = "right with one, and better="
+SPLITS = ("repeat", "fold", "seed", "item")
 COST = re.compile(r"time|speed|latency|throughput|fps|mem|flop|macs|gpu", re.IGNORECASE)
 AS_DATASETS = re.compile(r"\bas (\w+ )?datasets")
 AS_METRICS = re.compile(r"\b(as|be) (\w+ )?metrics|its metric")
@@ -96,7 +98,8 @@ def faults(scores, truth, *, second_readings=True):
     """The parts of the record that the scores contradict."""
     remark = (truth["ambiguous"] or "") if second_readings else ""
     frame = counted_scores(scores, truth, remark)
-    labels = list(scores.labels)
+    splits = [key for key in SPLITS if remark and key in frame and frame[key].nunique() > 1]
+    labels = [*scores.labels, *splits]
     checks = {
         "models": has_models(frame, labels, truth, remark),
         "datasets": has_datasets(frame, labels, truth, remark),

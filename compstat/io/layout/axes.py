@@ -10,7 +10,7 @@ from compstat.core.errors import InputError, Note
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
 from compstat.io.cells.table import Column, Table
-from compstat.io.layout import descriptions
+from compstat.io.layout import descriptions, relations
 from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
 from compstat.io.layout.evidence import Factor, weigh
 from compstat.io.layout.levels import Level, find_ranks, find_spreads, joined, levels_of
@@ -65,6 +65,8 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
     layout.ignored_rows = {row for row, role in overrides.rows.items() if role == "ignore"}
     levels = _levels(layout, table, request)
     factors = [*map(_header_factor, levels), *_row_factors(roles, levels)]
+    if table.is_from_paper and len(levels) == 1:
+        _mark_unnamed_mean(layout, factors[0])
     _move_corner_title(factors, table)
     weigh(factors, table, roles.scores, request.claim)
     rows_are_splits = not roles.stated.isdisjoint(SPLIT_KEYS)
@@ -80,6 +82,7 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
             counts = descriptions.counts_among_metrics(roles.scores)
             is_sure = all(map(descriptions.describes_rows, counts))
             _set_aside(layout, counts, "whole numbers and no known metric", is_sure=is_sure)
+            _set_aside_constants(layout)
     if len(table) <= _MOST_PRINTED_ROWS and layout.headers.keys() & {"model", "dataset"}:
         _set_aside_rows(layout, table)
     if "metric" not in readings[0].keys and (datasets := readings[0].keys.get("dataset")):
@@ -97,8 +100,8 @@ def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
             for at, (role, level) in enumerate(zip(table.levels, names, strict=False))
         ]
     if not (request.metric or request.formula.scores):
-        statistics = descriptions.statistics_among(roles.scores)
-        _set_aside(layout, statistics, "other statistics than the mean")
+        statistics = relations.statistics_among(roles.scores)
+        _set_aside(layout, statistics, "bounds or other statistics of a score", is_sure=True)
     _set_aside_by_numbers(layout)
     for part, find in (("spread", find_spreads), ("printed_rank", find_ranks)):
         kept = layout.overrides.columns
@@ -107,7 +110,8 @@ def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
             roles.scores = [column for column in roles.scores if column not in found.values()]
     means = set(layout.companions.get("spread", ()))
     levels = levels_of(roles.scores, means, table.corners, layout.overrides.levels)
-    if len(levels) == 1 and "metric" not in roles.keys:
+    has_metrics = "metric" in roles.stated or any(c.role == "metric" for c in table.columns)
+    if len(levels) == 1 and not has_metrics:
         levels = with_metrics_split_off(levels[0])
     for level in levels:
         split = words.split_role(level.names)
@@ -120,9 +124,10 @@ def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
 def _set_aside_by_numbers(layout: Layout) -> None:
     """Find numbers that are not scores, though their headers do not say so."""
     roles = layout.roles
-    derived = descriptions.derived_among(roles.scores)
+    derived = relations.gains_among(roles.scores)
     _set_aside(layout, derived, "the difference or ratio of two others", is_sure=True)
     _set_aside(layout, descriptions.costs_among(roles.scores), "costs", is_sure=True)
+    _set_aside(layout, descriptions.unreadable_among(roles.scores), "no cell with just one number")
     if {"model", "dataset"} <= roles.keys.keys():
         return
     sizes = descriptions.sizes_among(roles.scores)
@@ -148,6 +153,15 @@ def _set_aside(layout: Layout, columns: list[Column], why: str, *, is_sure: bool
     layout.notes.append(
         Note("columns-set-aside", "info" if is_sure else "warning", message, advice)
     )
+
+
+def _mark_unnamed_mean(layout: Layout, header: Factor) -> None:
+    """A column that is the mean of the others is a summary, and its name says nothing of theirs."""
+    scores = layout.roles.scores
+    mean = relations.unnamed_mean(scores)
+    if mean and not mean.role and header.level:
+        layout.overrides.columns[mean] = "summary"
+        header.mean = header.level.names[scores.index(mean)]
 
 
 def _header_factor(level: Level) -> Factor:
@@ -239,6 +253,7 @@ def _follow(reading: Reading, layout: Layout) -> None:
             roles.labels.remove(column)
             roles.keys[role] = [column]
     _name_columns(reading, layout)
+    _join_nested_datasets(layout)
     if dataset := reading.keys.get("dataset"):
         layout.guessed_datasets = "dataset" not in (dataset.title, dataset.role)
     if _are_positions(layout.headers.get("dataset", [])) and COLUMN_LABEL not in layout.headers:
@@ -275,6 +290,23 @@ def _name_columns(reading: Reading, layout: Layout) -> None:
         layout.level_roles[at] = ", ".join(found[level] for level in levels if at in level.rows)
 
 
+def _join_nested_datasets(layout: Layout) -> None:
+    """Sources over targets, or languages over domains, name the datasets together."""
+    datasets, labels = (layout.headers.get(role, []) for role in ("dataset", COLUMN_LABEL))
+    pairs = {pair for pair in zip(datasets, labels, strict=False) if all(pair)}
+    firsts, seconds = ({pair[at] for pair in pairs} for at in (0, 1))
+    is_sparse = len(firsts) < len(pairs) <= 0.7 * len(firsts) * len(seconds)
+    are_settings = words.share(lambda n: words.is_condition(n) or n[0].isdigit(), seconds) > 0.5
+    if is_sparse and not are_settings and "label" not in layout.overrides.levels.values():
+        roles = [role for _, role in sorted(layout.level_roles.items())]
+        levels = [datasets, layout.headers.pop(COLUMN_LABEL)]
+        is_below = "dataset" in roles and "label" in roles[roles.index("dataset") :]
+        layout.headers["dataset"] = joined(levels if is_below else levels[::-1])
+        layout.level_roles = {
+            at: role.replace("label", "dataset") for at, role in layout.level_roles.items()
+        }
+
+
 def _only_describes(level: Level, reading: Reading) -> bool:
     """Whether a level says more of each dataset above it, as "5-shot" does. It stays in `tidy`."""
     above = getattr(reading.keys.get("dataset"), "level", None)
@@ -293,27 +325,42 @@ def _set_aside_columns(layout: Layout) -> None:
     role = next((role for role in ("model", "dataset") if role in layout.headers), None)
     if role is None:
         return
+    names = zip(layout.roles.scores, layout.headers[role], strict=True)
+    outside = [column for column, name in names if column.name and not name]
+    outside = [column for column in outside if not descriptions.is_summary(column)]
+    is_sure = all(column.is_whole or descriptions.is_cost(column) for column in outside)
+    _set_aside(layout, outside, f"numbers under no {role}", is_sure=is_sure)
     scores = layout.roles.scores
     if "metric" in layout.headers:
-        names = zip(scores, layout.headers[role], layout.headers["metric"], strict=True)
+        headers = zip(scores, layout.headers[role], layout.headers["metric"], strict=True)
         odd = [
             column
-            for column, name, metric in names
+            for column, name, metric in headers
             if descriptions.is_cost(column) and (words.is_cost(name) or not (name and metric))
         ]
     else:
         odd = descriptions.other_metrics_among(scores, role)
     _set_aside(layout, odd, "another metric", is_sure=all(map(descriptions.is_cost, odd)))
     if role == "dataset":
-        outside = descriptions.outside_the_mean(layout.roles.scores)
+        outside = relations.outside_the_mean(layout.roles.scores)
         _set_aside(layout, outside, "what the printed mean leaves out", is_sure=True)
     if "metric" not in layout.headers:
-        _doubt_scale(layout, layout.roles.scores, "column", both_ends=role == "model")
+        _doubt_scale(layout, layout.roles.scores, "column", anywhere=role == "model")
 
 
-def _doubt_scale(layout: Layout, lines: list[Column], side: str, *, both_ends: bool) -> None:
+def _set_aside_constants(layout: Layout) -> None:
+    """What is the same for every model measures none of them."""
+    roles = layout.roles
+    if models := roles.keys.get("model"):
+        keys = [c for role, columns in roles.keys.items() if role != "model" for c in columns]
+        names = [*keys, *(label for label in roles.labels if not label.holds_numbers)]
+        same = relations.same_for_every_model(roles.scores, names, models[0])
+        _set_aside(layout, same, "the same numbers for every model", is_sure=True)
+
+
+def _doubt_scale(layout: Layout, lines: list[Column], side: str, *, anywhere: bool) -> None:
     """Descriptions stand at the edge of the scores, where their scale may be all that shows."""
-    for line in descriptions.out_of_scale(lines, both_ends=both_ends):
+    for line in relations.out_of_scale(lines, anywhere=anywhere):
         message = f'The {side} "{line.name}" was read as scores, but is unlike the others in size.'
         advice = f'If it holds no scores, pass roles={{"{line.name}": "ignore"}}.'
         layout.notes.append(Note(f"odd-{side}", "warning", message, advice))
@@ -347,4 +394,4 @@ def _set_aside_rows(layout: Layout, table: Table) -> None:
         for row in rows:
             row.role = stated.get(row.position)
         kept = [row for row in rows if row.position not in layout.ignored_rows]
-        _doubt_scale(layout, kept, "row", both_ends=True)
+        _doubt_scale(layout, kept, "row", anywhere=True)

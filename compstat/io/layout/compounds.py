@@ -63,8 +63,8 @@ def shared_metric(names: list[str]) -> str | None:
     """The metric in all of the names, as in "svm_auc, rf_auc" or "Our OWA, M4 OWA (Smyl)"."""
     if not names or any(map(is_metric, names)):
         return None
-    cuts = list(map(_known_cut, names))
-    if len(metrics := {cut and cut.metric for cut in cuts}) == 1 and all(cuts):
+    cuts = list(map(_known_cuts, names))
+    if all(cuts) and len(metrics := {found[0].metric for found in cuts}) == 1:
         return metrics.pop()
     shared = set.intersection(*(set(name.split()) for name in names))
     found = [word for word in shared if is_metric(word) and word.isupper()]
@@ -74,7 +74,10 @@ def shared_metric(names: list[str]) -> str | None:
 def _cuts(names: list[str]) -> dict[str, _Cut]:
     """Where each name parts, if nearly all do. Summaries and costs need not."""
     main = [name for name in names if not _is_aside(name)]
-    cuts = {name: cut for name in main if (cut := _known_cut(name))}
+    known = {name: found for name in main if (found := _known_cuts(name))}
+    # In "final-epe", "final" may belong to the metric or to the stem: take the fuller grid.
+    choices = [{name: found[at] for name, found in known.items()} for at in (0, -1)]
+    cuts = min(choices, key=_size_of_grid)
     cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
     is_usual = len(cuts) >= max(2, 0.8 * len(main)) and words.share(is_metric, main) <= 0.5
     return cuts if is_usual else {}
@@ -90,12 +93,15 @@ def _is_aside(name: str) -> bool:
     return bool(not name or words.summary_kind(name) or words.is_cost(name))
 
 
-def _known_cut(name: str) -> _Cut | None:
-    """The cut that parts a known metric from either end of a name."""
+def _size_of_grid(cuts: dict[str, _Cut]) -> int:
+    return len({cut.stem for cut in cuts.values()}) * len({cut.metric for cut in cuts.values()})
+
+
+def _known_cuts(name: str) -> list[_Cut]:
+    """The cuts that part a known metric from one end of a name, the likeliest first."""
     cuts = sorted(_possible_cuts(name), key=lambda cut: not _FIRM_BREAK.search(cut.gap))
     found = [cut for cut in cuts if is_metric(cut.metric) and cut.metric[0].isalpha()]
-    found += [_Cut(after, before, gap) for before, after, gap in cuts[::-1] if is_metric(before)]
-    return found[0] if found else None
+    return found or [_Cut(b, a, gap) for a, b, gap in cuts[::-1] if is_metric(a)]
 
 
 def _like_cuts(names: list[str], known: list[_Cut]) -> dict[str, _Cut]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from compstat.io import vocabulary as words
 from compstat.io.cells.parse import Kind, parse_cell
@@ -15,8 +16,6 @@ _SIZE_UNITS = {"k", "K", "M", "B", "G", "T"}
 _COST_UNITS = {"ms", "s", "sec", "min", "h", "kB", "KB", "MB", "GB"}
 _FEWEST_FLAGS = 8
 _MOST_SETTINGS = 30
-_FAR, _FAR_FOR_COUNTS = 4, 5 / 3  # as ratios to the nearest score
-_MOST_LEFT_OUT = 3  # of a printed mean, at each end
 
 
 def is_summary(line: Column) -> bool:
@@ -78,7 +77,15 @@ def is_like_scores(line: Column, lines: Sequence[Column]) -> bool:
         size = np.nanmedian(abs(own))
         return bool(np.nanmedian(abs(theirs)) / 4 <= size <= 3 * max(abs(low), abs(high)))
     is_near = low - abs(low) / 3 <= np.nanmedian(own) <= high + abs(high) / 3
-    return bool(is_near and all(peer.is_whole for peer in peers) and not counts_up(line))
+    are_whole = all(peer.is_whole for peer in peers)
+    return bool(is_near and are_whole and not (counts_up(line) or _strays(line, peers)))
+
+
+def _strays(line: Column, peers: list[Column]) -> bool:
+    """Whether, cell by cell, a line lies much further from the others than these do themselves."""
+    others = pd.DataFrame([peer.numbers for peer in peers])
+    usual = (others.max() - others.min()).median()
+    return len(peers) > 2 and (others.median() - line.numbers).abs().median() > 3 * usual
 
 
 def is_described(line: Column, lines: Sequence[Column]) -> bool:
@@ -140,45 +147,16 @@ def costs_among(scores: list[Column]) -> list[Column]:
     ]
 
 
-def statistics_among(scores: list[Column]) -> list[Column]:
-    """The bounds of an interval; and beside "error_mean", the likes of "error_max"."""
-    named = {column: words.statistic_in(column.name) for column in scores}
-    means = {found[1] for found in named.values() if found and found[0] == "mean"}
-    spreads = {words.without_spread_word(column.name) for column in scores}
-    return [
-        column
-        for column, found in named.items()
-        if found and (found[0] == "bound" or (found[0] == "other" and found[1] in means & spreads))
-    ]
-
-
-def derived_among(scores: list[Column]) -> list[Column]:
-    """The columns called "a - b" or "a / b" that are computed so, unlike a model "CNN-LSTM"."""
-    numbers = {column.name: column.numbers for column in scores}
-
-    def is_derived(column: Column) -> bool:
-        for sign in re.finditer(" ?[-−/] ?", column.name[:200]):
-            a, b = (
-                numbers.get(n) for n in (column.name[: sign.start()], column.name[sign.end() :])
-            )
-            if a is not None and b is not None:
-                found = column.numbers * b if "/" in sign[0] else column.numbers + b
-                return bool(np.isclose(found, a, rtol=0.01, equal_nan=True).mean() > 0.5)
-        return False
-
-    return list(filter(is_derived, scores))
-
-
 def counts_before(names: Column, scores: list[Column]) -> list[Column]:
     """Whole numbers to the left of the names, where the scores stand to their right."""
-    before = [c for c in _unexplained(scores) if c.is_whole and c.position < names.position]
+    before = [c for c in unexplained(scores) if c.is_whole and c.position < names.position]
     return before if scores[-1].position > names.position else []
 
 
 def counts_among_metrics(scores: list[Column]) -> list[Column]:
     """Beside metrics, unknown columns of whole numbers: votes, epochs, the size of a vocabulary."""
     measured = [column for column in scores if is_measured(column)]
-    whole = [c for c in _unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
+    whole = [c for c in unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
     return whole if measured and not all(column.is_whole for column in measured) else []
 
 
@@ -206,7 +184,7 @@ def settings_among(scores: list[Column], *, is_long: bool) -> list[Column]:
         has_few = repeats and len(set(column.known_numbers)) <= _MOST_SETTINGS
         return has_few and (is_long or is_leading) and not is_like_scores(column, varied)
 
-    return [c for c in _unexplained(scores) if is_setting(c)]
+    return [c for c in unexplained(scores) if is_setting(c)]
 
 
 def sizes_among(scores: list[Column]) -> list[Column]:
@@ -216,7 +194,7 @@ def sizes_among(scores: list[Column]) -> list[Column]:
         return []
     largest = np.fmax.reduce(np.concatenate([column.numbers for column in others]))
     ceiling = 1 if largest <= 1 else 100 if largest <= 100 else np.inf
-    whole = [c for c in _unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
+    whole = [c for c in unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
     is_long = len(scores[0].values) >= _FEWEST_FLAGS
     has_flags = is_long and any(set(column.known_numbers) == {0, 1} for column in whole)
     return [
@@ -228,25 +206,7 @@ def sizes_among(scores: list[Column]) -> list[Column]:
     ]
 
 
-def out_of_scale(lines: list[Column], *, both_ends: bool) -> list[Column]:
-    """The first line, or the last, if it is always far from others that lie close together."""
-    lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
-    if len(lines) < 3:
-        return []
-    odd = []
-    for line in _unexplained([lines[0], lines[-1]] if both_ends else lines[:1]):
-        others = abs(np.array([other.numbers for other in lines if other is not line]))
-        own, low, high = abs(line.numbers), np.fmin.reduce(others), np.fmax.reduce(others)
-        is_count = line.is_whole and line is lines[0] and not any(x.is_whole for x in lines[1:])
-        gap = _FAR_FOR_COUNTS if is_count else _FAR
-        is_far = ((own > gap * high) | (gap * own < low))[np.isfinite(own + low)]
-        are_close = np.fmax.reduce(high) < _FAR * np.fmin.reduce(low) or np.fmax.reduce(high) <= 1
-        if line.name and len(is_far) > 2 and is_far.all() and are_close:
-            odd.append(line)
-    return odd
-
-
-def _unexplained(scores: list[Column]) -> list[Column]:
+def unexplained(scores: list[Column]) -> list[Column]:
     """The columns whose headers do not show that they belong among the scores."""
     return [
         column
@@ -273,43 +233,10 @@ def other_metrics_among(lines: list[Column], role: str) -> list[Column]:
     return [line for line in lines if line in odd or is_cost(line)]
 
 
-def outside_the_mean(lines: list[Column]) -> list[Column]:
-    """What a printed mean leaves out, if that also stands beyond it or is on another scale."""
-    means = [line for line in lines if words.summary_kind(line.name) == "mean"]
-    plain = [line for line in lines if not is_summary(line)]
-    if len(means) != 1 or _reproduces(means[0], plain):
-        return []
-    for start in range(_MOST_LEFT_OUT + 1):
-        for stop in range(len(plain), max(len(plain) - _MOST_LEFT_OUT - 1, start + 1), -1):
-            kept = plain[start:stop]
-            if _reproduces(means[0], kept):
-                side = lines.index(kept[0]) < lines.index(means[0])
-                return [
-                    line
-                    for line in _unexplained(plain)
-                    if line not in kept
-                    if (lines.index(line) < lines.index(means[0])) != side
-                    or not is_like_scores(line, kept)
-                ]
-    return []
-
-
-def misses_its_mean(lines: list[Column]) -> bool:
-    """Whether a column such as "Overall" is far from the mean of the others."""
-    means = [line for line in lines if words.summary_kind(line.name) == "mean"]
-    plain = [line.numbers for line in lines if not (is_summary(line) or is_cost(line))]
-    if len(means) != 1 or not plain or outside_the_mean(lines):
-        return False
-    return bool(
-        (abs(np.mean(plain, axis=0) / means[0].numbers.clip(1e-12) - 1) > 0.03).mean() > 0.5
-    )
-
-
-def _reproduces(mean: Column, lines: list[Column]) -> bool:
-    if not lines:
-        return False
-    values = np.array([line.numbers for line in lines])
-    errors = abs(values.mean(axis=0) - mean.numbers)
-    known = np.isfinite(errors)
-    slack = np.minimum(0.002 * abs(mean.numbers), 0.05 * np.ptp(values, axis=0))
-    return bool(known.sum() > 1 and (errors <= slack)[known].mean() >= 0.75)
+def unreadable_among(scores: list[Column]) -> list[Column]:
+    """The columns without one plain number, such as those of ranges or lists."""
+    return [
+        c
+        for c in scores
+        if Kind.TEXT in c.kinds and Kind.NUMBER not in c.kinds and not is_summary(c)
+    ]

@@ -18,9 +18,10 @@ from compstat.io import vocabulary as words
 from compstat.io.cells.markup import BOLD
 from compstat.io.cells.parse import Kind, parse_cell
 from compstat.io.cells.table import Column, Table
-from compstat.io.layout.descriptions import is_scored, misses_its_mean
+from compstat.io.layout.descriptions import is_scored
 from compstat.io.layout.levels import Level
 from compstat.io.layout.overrides import KEYS
+from compstat.io.layout.relations import misses_its_mean
 from compstat.io.layout.titles import (
     defines_metric,
     names_one_dataset,
@@ -35,7 +36,7 @@ Points = dict[str, float]  # by role
 AS_DATASETS, AS_METRICS = 0.75, -0.8  # the support of names that show nothing
 _SAMPLED_ROWS = 300
 _SAMPLED_COLUMNS = 100
-_STARTS_WITH_DIGIT = re.compile(r"\d")
+_LIKE_A_SETTING = re.compile(r"\d|\w{1,8} ?= ?[\d.]+$")  # "5-shot", "k=3"
 _ACRONYM = re.compile(r"[A-Z]{2}|@|%")
 
 
@@ -44,7 +45,8 @@ class Factor:
     """Names along one side of a table: a ``column`` of them, or a ``level`` of the header.
 
     ``names`` has each name once, and ``codes`` one number a row, or a column of scores. ``title``
-    is the role that its header names, and ``role`` one that is not open to doubt.
+    is the role that its header names, and ``role`` one that is not open to doubt. ``mean`` is a
+    name whose numbers are the means of the others'.
     """
 
     names: list[str]
@@ -53,6 +55,7 @@ class Factor:
     level: Level | None = None
     title: str | None = None
     role: str | None = None
+    mean: str = ""
     support: Points = field(default_factory=dict)
     # Many readings share their keys, and a long table is slow to ask again.
     needed_beside: dict[frozenset["Factor"], bool] = field(default_factory=dict)
@@ -66,6 +69,11 @@ class Factor:
     def is_base_model(self) -> bool:
         """Whether its header, such as "Classifier", may name what the methods were applied to."""
         return bool(self.title == "model" and self.column and words.is_base_model(self.column.name))
+
+    @property
+    def hint(self) -> str | None:
+        """The role that a header such as "Test function" suggests, without naming it."""
+        return words.role_hinted_by(self.column.name) if self.column and not self.title else None
 
     @cached_property
     def n_codes(self) -> int:
@@ -81,12 +89,12 @@ class Factor:
     @property
     def holds_flags(self) -> bool:
         """Whether it says only yes and no, and so names nothing."""
-        return {name.lower() for name in self.names[:3]} <= {"true", "false", "yes", "no"}
+        return words.are_flags(self.names)
 
     @property
     def own_names(self) -> list[str]:
         """Its first names, without those of summaries, costs and sizes."""
-        names = self.names[:_SAMPLED_ROWS]
+        names = [name for name in self.names[:_SAMPLED_ROWS] if name != self.mean]
         aside = [name for name in names if _is_aside(name)]
         means = [name for name in aside if words.summary_kind(name) and mentions_metric(name)]
         kept = means if 2 * len(means) > len(names) else []  # "Mean AUC, Mean F1" are the scores
@@ -129,7 +137,7 @@ def weigh(factors: list[Factor], table: Table, scores: list[Column], claim: str 
 def _of_header(factor: Factor, factors: list[Factor]) -> Points:
     """A header speaks for the role that it names, and against the others."""
     if factor.title is None:
-        return {}
+        return {factor.hint: 1.25} if factor.hint else {}
     if factor.is_base_model:
         # Beside datasets or metrics, these may be what the columns' methods were applied to.
         beside = {role for f in factors if f.in_rows for role in (f.title, f.role)}
@@ -160,14 +168,17 @@ def _of_names(factor: Factor, table: Table) -> Points:
     models = max(words.share(words.is_known_model, names), 0.6 if ours else 0)
     arrows = [stated_direction(name) for name in names]
     both_ways = 3 * min(arrows.count("higher"), arrows.count("lower")) >= max(len(names), 1)
-    counts = words.share(_STARTS_WITH_DIGIT.match, names)  # settings, such as "5-shot"
+    counts = words.share(_LIKE_A_SETTING.match, names)
     conditions = words.share(words.is_condition, names)
     parts = words.share(words.is_part_of_data, names)  # "dev" and "test" are mostly of one dataset
     likeness = 2 * (models - datasets) - 0.6 * _is_numbered_series(names)
     as_metric = 4 * max(metrics, 0.4 * mentions) + (0.75 if metrics else 0) + 3 * both_ways
     against_datasets = 1.5 * (mentions - metrics) + (0.5 if metrics else 0)
     return {
-        "model": likeness - 2 * metrics - 1.5 * conditions - (3 if len(factor.names) == 1 else 0),
+        "model": likeness
+        - 2 * metrics
+        - 1.5 * conditions
+        - (3 if len(factor.own_names or factor.names) == 1 else 0),
         "dataset": AS_DATASETS - likeness + (1 if datasets else -against_datasets) - 1.25 * parts,
         "metric": AS_METRICS
         + as_metric
@@ -184,6 +195,8 @@ def _is_numbered_series(names: list[str]) -> bool:
 
 def _of_summaries(factor: Factor) -> Points:
     """Mean ranks and wins are taken over datasets; a mean mostly is."""
+    if factor.mean:
+        return {"model": -1.25, "metric": -1.5}
     kinds = {words.summary_kind(name) for name in factor.names[-_SAMPLED_ROWS:]}
     if None not in kinds:  # such as "Best" and "Mean" under each model
         return {"model": -3, "dataset": -3, "metric": 3}
@@ -214,9 +227,9 @@ def _of_rows(factor: Factor, column: Column, table: Table) -> Points:
 def _of_columns(factor: Factor, table: Table, values: FloatArray) -> Points:
     """Metrics differ in scale. Data files mostly have their models in the columns."""
     codes = factor.codes[: values.shape[1]]
-    parts = [abs(values[:, codes == factor.names.index(name)]) for name in factor.own_names]
-    sizes = [np.median(part[part > 0]) for part in parts if (part > 0).any()]
-    differ = len(sizes) > 1 and max(sizes) > 8 * min(sizes)
+    parts = [values[:, codes == factor.names.index(name)] for name in factor.own_names]
+    sizes = [np.median(part[abs(part) > 0]) for part in parts if (abs(part) > 0).any()]
+    differ = len(sizes) > 1 and max(sizes) > 0 and max(sizes) > 8 * min(sizes)
     repeat = len(factor.names) < len(codes) and (codes[1:] != codes[:-1]).all()
     acronyms = words.share(_ACRONYM.search, factor.own_names) if repeat else 0
     has_sizes = any(map(words.is_model_size, _row_names(table)))

@@ -34,7 +34,8 @@ def find_spreads(columns: list[Column]) -> dict[Column, Column]:
     spreads: dict[Column, Column] = {}
     for previous, column in zip([None, *columns], columns, strict=False):
         stem = words.without_spread_word(column.name)
-        owner = stems.get(stem) if stem else previous
+        follows = previous and words.words_of(previous.name).startswith(f"{stem} ")
+        owner = stems.get(stem, previous if follows else None) if stem else previous
         if stem is None or owner is None or owner is column:
             continue
         is_taken = owner in spreads or owner in spreads.values()

@@ -144,9 +144,10 @@ def _points(reading: Reading) -> float:
     needed = [f for f in reading.rest if f.role is None and reading.is_needed(f)]
     points -= any(factor.in_rows for factor in needed)
     points -= 1.5 * any(f.title == "model" and not f.is_base_model for f in needed)
-    if model and model.in_rows and not (model.title or model.role):
+    if model and model.in_rows and not model.role:  # a family names no model
         finer = [f for f in (*needed, *keys.values()) if len(f.names) > len(model.names)]
-        points -= any(f.in_rows and not f.crosses(model) for f in finer)  # a family names no model
+        finer = [f for f in finer if f.in_rows and not f.crosses(model)]
+        points -= 2 * any(f.hint == "model" for f in finer) if model.title else bool(finer)
     has_header_key = any(not keys[role].in_rows for role in keys.keys() - {"metric"})
     for factor in needed:
         if not factor.in_rows:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from compstat.io import vocabulary as words
 from compstat.io.cells.markup import plain
 from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Column, Table
-from compstat.io.layout import descriptions
+from compstat.io.layout import descriptions, relations
 from compstat.io.layout.descriptions import is_like_scores, is_measured
 from compstat.io.names import find_name, no_such_column
 from compstat.io.tidy.formula import Formula, evident_key, named_columns
@@ -20,6 +21,7 @@ from compstat.io.tidy.frame import CARRIED
 from compstat.metrics.info import is_metric, mentions_metric
 
 _MANY_ROWS = 30
+_HAS_DIGIT = re.compile(r"\d")
 _STARTS_AS_NUMBER = re.compile(r"[<>~]?[-−]?\d*[.,]\d")
 
 
@@ -131,7 +133,7 @@ def _claim(column: Column, table: Table) -> tuple[str, int] | None:
     if column.role:
         return None if column.role in ("label", "score", "position") else (column.role, -1)
     claim = words.corner_role(column.name) or words.role_of(column.header[-1])
-    if claim is None or column.name.startswith("#"):
+    if claim is None or column.name.startswith("#") or words.are_flags(column.distinct):
         return None
     role = claim[0]
     if column.is_text and (shown := words.role_over(role, column.distinct)) != role:
@@ -172,7 +174,7 @@ def _holds_scores(column: Column, table: Table, roles: Roles) -> bool:
     if _is_row_number(column, table):
         return False
     if words.summary_kind(column.name) in ("wins", "mean-rank", "rank"):
-        return True
+        return words.share(_HAS_DIGIT.search, column.distinct) > 0.5 or column.holds_numbers
     has_numbers = bool((column.kinds == Kind.NUMBER).any())
     if column.is_stub or descriptions.is_described(column, table.columns):
         return False
@@ -208,21 +210,29 @@ def _add_label(roles: Roles, column: Column) -> None:
 def _set_aside_settings(roles: Roles, table: Table, keep: Column | None) -> None:
     """Numbers may name the rows too: a learning rate beside a metric, or ``C`` before the folds."""
     first, *rest = roles.scores
-    names = [column.name for column in rest]
+    headers = [column.name for column in rest]
     settings = []
     if models := roles.keys.get("model"):
-        is_long = len(models[0].distinct) < len(table) or len(table) > _MANY_ROWS
+        is_long = len(models[0].distinct) < 0.75 * len(table) or len(table) > _MANY_ROWS
         settings = descriptions.settings_among(roles.scores, is_long=is_long)
         settings += [
             c for c in descriptions.counts_before(models[0], roles.scores) if c not in settings
         ]
-    elif roles.labels and any(map(is_metric, names)):
+    elif roles.labels and any(map(is_metric, headers)):
         settings = descriptions.settings_among(roles.scores, is_long=False)
     elif rest and not (roles.labels or first.role or is_measured(first)):
-        heads_splits = words.split_role(names) and not words.split_keys_in(first.name)
-        heads_metrics = words.share(is_metric, names) == 1 and first.is_whole
+        heads_splits = words.split_role(headers) and not words.split_keys_in(first.name)
+        heads_metrics = words.share(is_metric, headers) == 1 and first.is_whole
         if (first is table.columns[0] and not first.name) or heads_splits or heads_metrics:
             settings = [first]
+    names = [*chain(*roles.keys.values()), *roles.labels, *settings]
+    names = [
+        c
+        for c in names
+        if not (words.is_description(c.name) or c in roles.keys.get("position", ()))
+    ]
+    if others := [column for column in roles.scores if column not in settings]:
+        settings += relations.settings_telling_apart(names, others)
     settings = [column for column in settings if column is not keep]
     roles.scores = [column for column in roles.scores if column not in settings]
     roles.labels += settings

@@ -177,7 +177,9 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
     if len(names) > 5000:
         names = names[:50] + names[-50:]
     kinds = {name: kind for name in names if (kind := words.summary_kind(name))}
-    kinds = {n: kind for n, kind in kinds.items() if kind != "rank" or _may_be_ranks(n, axis, tidy)}
+    kinds = {name: kind for name, kind in kinds.items() if _may_hold(kind, name, axis, tidy)}
+    if len(names) == 2 and list(kinds.values()) == ["mean"] and axis in ("dataset", "metric"):
+        kinds = {}  # "Overall" beside one subset is not the mean of that
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
         kinds |= dict.fromkeys(groups if 2 * len(groups) < len(names) else [], "other")
@@ -210,9 +212,13 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
     }
 
 
-def _may_be_ranks(name: str, axis: str, tidy: Tidy) -> bool:
-    """Under "Position" may stand the scores on a task of that name."""
-    return not tidy.frame["value"][tidy.frame[axis] == name].between(0, 1, "neither").any()
+def _may_hold(kind: str, name: str, axis: str, tidy: Tidy) -> bool:
+    """ "Position" may name a task, and "Mean rank" a metric of link prediction."""
+    if kind not in ("rank", "mean-rank"):
+        return True
+    values = tidy.frame["value"][tidy.frame[axis] == name]
+    is_beyond = kind == "mean-rank" and values.median() > 3 * tidy.frame["model"].nunique() + 10
+    return not (is_beyond or (kind == "rank" and values.between(0, 1, "neither").any()))
 
 
 def _is_of_a_test(name: str) -> bool:

@@ -1,0 +1,193 @@
+"""What the numbers of one row or column say about another: its mean, gain, bounds or scale."""
+
+from collections.abc import Iterator
+from itertools import pairwise, permutations
+
+import numpy as np
+import pandas as pd
+
+from compstat.core.columns.keys import count_distinct
+from compstat.core.validation import FloatArray
+from compstat.io import vocabulary as words
+from compstat.io.cells.table import Column
+from compstat.io.layout.descriptions import (
+    is_cost,
+    is_like_scores,
+    is_repetitive,
+    is_summary,
+    unexplained,
+)
+from compstat.metrics.info import is_metric
+
+_FAR, _FAR_FOR_COUNTS = 4, 5 / 3  # as ratios to the nearest score
+_MOST_LEFT_OUT = 3  # of a printed mean, at each end
+_MOST_COMPARED = 30  # columns, of which every pair is tried
+_MOST_SETTINGS = 3
+
+
+def settings_telling_apart(names: list[Column], scores: list[Column]) -> list[Column]:
+    """The first columns of few numbers, if without them rows repeat and with them none does."""
+    n = len(scores[0].numbers)
+    keys = [pd.Series(c.names.codes[:n]).replace(-1, np.nan).ffill() for c in names]
+    varied = [column for column in scores if not is_repetitive(column)]
+    found: list[Column] = []
+    for column in scores[: scores.index(varied[0])] if keys and varied else ():
+        before = count_distinct(keys)
+        keys.append(pd.Series(column.numbers))
+        is_score = column.role or is_metric(column.name) or is_like_scores(column, varied)
+        if is_score or count_distinct(keys) == before:
+            keys.pop()
+        else:
+            found.append(column)
+    return found if 0 < len(found) <= _MOST_SETTINGS and count_distinct(keys) == n else []
+
+
+def same_for_every_model(scores: list[Column], names: list[Column], models: Column) -> list[Column]:
+    """The columns that depend on the dataset or the setting, and never on the model."""
+    n = len(scores[0].numbers)
+    keys = [np.zeros(n), *(c.names.codes[:n] for c in names if is_repetitive(c))]
+    if pd.Series(models.names.codes[:n]).groupby(keys).nunique().median() < 3:
+        return []
+    return [
+        column
+        for column in scores
+        if not (is_metric(column.name) or is_summary(column))
+        if (pd.Series(column.numbers).groupby(keys).nunique() <= 1).all()
+        if np.isfinite(column.numbers).mean() > 0.5
+    ]
+
+
+def statistics_among(scores: list[Column]) -> list[Column]:
+    """The bounds of an interval; and beside "error_mean" and "error_sd", "error_max" and such."""
+    named = {column: words.statistic_in(column.name) for column in scores}
+    means = {found[1] for found in named.values() if found and found[0] == "mean"}
+    spreads = {words.without_spread_word(column.name) for column in scores}
+    others = [c for c, f in named.items() if f and f[0] != "mean" and f[1] in means & spreads]
+    bounds = [c for c, found in named.items() if found and found[0] == "bound"]
+    intervals = [
+        pair
+        for pair in pairwise(scores)
+        if all(column in bounds for column in pair)
+        if any(_encloses(*pair, score) for score in scores if score not in bounds)
+    ]
+    return [c for c in scores if c in others or any(c in pair for pair in intervals)]
+
+
+def _encloses(first: Column, second: Column, score: Column) -> bool:
+    """Whether the scores lie near the middle, as they need not between two reference models."""
+    offsets = abs((first.numbers + second.numbers) / 2 - score.numbers)
+    return _mostly(offsets <= 0.3 * abs(second.numbers - first.numbers), offsets)
+
+
+def gains_among(scores: list[Column]) -> list[Column]:
+    """The columns that are the difference or the ratio of two others."""
+    if len(scores) > _MOST_COMPARED:
+        return []
+    return [
+        column
+        for column in scores
+        if not (column.role or is_summary(column))
+        if any(_is_gain(column, a, b) for a, b in permutations(_bases(column, scores), 2))
+    ]
+
+
+def _bases(column: Column, scores: list[Column]) -> list[Column]:
+    """What a gain may be of. Numbers like the others' fit some pair by chance, so need a name."""
+    named = [c for c in scores if c is not column and c.name and c.name in column.name]
+    earlier = scores[: scores.index(column)]
+    if len(named) > 1 or len(earlier) < max(2, len(scores) - 3) or not unexplained([column]):
+        return named
+    values = np.array([other.numbers for other in earlier])
+    is_apart = (column.numbers < 0).any() and not (values < 0).any()
+    return earlier if is_apart or not is_like_scores(column, [*earlier, column]) else []
+
+
+def _is_gain(column: Column, first: Column, second: Column) -> bool:
+    own, a, b = column.numbers, first.numbers, second.numbers
+    # Where b is tiny, a - b is a, and a model may score as another does.
+    slack = np.minimum(0.1 * abs(own), 0.3 * np.minimum(abs(own - a), abs(own - b))) + 1e-9
+    fits = (_mostly(abs(own - gain) <= slack, own + gain) for gain in _gains(a, b))
+    return len(set(column.known_numbers)) > 2 and any(fits)
+
+
+def _gains(a: FloatArray, b: FloatArray) -> Iterator[FloatArray]:
+    base = np.where(b == 0, np.nan, b)
+    yield from (a - b, a / base, 100 * (a - b) / base, 100 * (b - a) / base)
+
+
+def _mostly(holds: FloatArray, values: FloatArray) -> bool:
+    known = np.isfinite(values)
+    return bool(known.sum() > 2 and holds[known].mean() >= 0.8)
+
+
+def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
+    """The lines that are always far from others that lie close together; or just the first."""
+    lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
+    if len(lines) < 3:
+        return []
+    odd = []
+    for line in unexplained([*lines[:-1][:_MOST_COMPARED], lines[-1]] if anywhere else lines[:1]):
+        others = abs(np.array([other.numbers for other in lines if other is not line]))
+        own, low, high = abs(line.numbers), np.fmin.reduce(others), np.fmax.reduce(others)
+        is_count = line.is_whole and line is lines[0] and not any(x.is_whole for x in lines[1:])
+        gap = _FAR_FOR_COUNTS if is_count else _FAR
+        is_far = ((own > gap * high) | (gap * own < low))[np.isfinite(own + low)]
+        are_close = _mostly(high < 2 * low, low) or np.fmax.reduce(high) <= 1
+        are_close |= np.fmax.reduce(high) < _FAR * np.fmin.reduce(low)
+        if line.name and len(is_far) > 2 and is_far.all() and are_close:
+            odd.append(line)
+    return odd
+
+
+def unnamed_mean(lines: list[Column]) -> Column | None:
+    """The first or last line if it is the mean of the others, as "mIoU" is of those of classes."""
+    lines = [line for line in lines if line.known_numbers.size]
+    if len(lines) < 4 or any(map(is_summary, lines)) or len(lines[0].known_numbers) < 3:
+        return None
+    for mean, others in ((lines[-1], lines[:-1]), (lines[0], lines[1:])):
+        are_parts = words.share(is_metric, (other.header[-1] for other in others)) < 0.5
+        if are_parts and _reproduces(mean, others):
+            return mean
+    return None
+
+
+def outside_the_mean(lines: list[Column]) -> list[Column]:
+    """What a printed mean leaves out, if that also stands beyond it or is on another scale."""
+    means = [line for line in lines if words.summary_kind(line.name) == "mean"]
+    plain = [line for line in lines if not is_summary(line)]
+    if len(means) != 1 or _reproduces(means[0], plain):
+        return []
+    for start in range(_MOST_LEFT_OUT + 1):
+        for stop in range(len(plain), max(len(plain) - _MOST_LEFT_OUT - 1, start + 1), -1):
+            kept = plain[start:stop]
+            if _reproduces(means[0], kept):
+                side = lines.index(kept[0]) < lines.index(means[0])
+                return [
+                    line
+                    for line in unexplained(plain)
+                    if line not in kept
+                    if (lines.index(line) < lines.index(means[0])) != side
+                    or not is_like_scores(line, kept)
+                ]
+    return []
+
+
+def misses_its_mean(lines: list[Column]) -> bool:
+    """Whether a column such as "Overall" is far from the mean of the others."""
+    means = [line for line in lines if words.summary_kind(line.name) == "mean"]
+    plain = [line.numbers for line in lines if not (is_summary(line) or is_cost(line))]
+    if len(means) != 1 or not plain or outside_the_mean(lines):
+        return False
+    return bool(
+        (abs(np.mean(plain, axis=0) / means[0].numbers.clip(1e-12) - 1) > 0.03).mean() > 0.5
+    )
+
+
+def _reproduces(mean: Column, lines: list[Column]) -> bool:
+    if not lines:
+        return False
+    values = np.array([line.numbers for line in lines])
+    errors = abs(values.mean(axis=0) - mean.numbers)
+    known = np.isfinite(errors)
+    slack = np.minimum(0.002 * abs(mean.numbers), 0.05 * np.ptp(values, axis=0))
+    return bool(known.sum() > 1 and (errors <= slack)[known].mean() >= 0.75)
