@@ -75,7 +75,7 @@ _CONDITION = re.compile(r"(?i)\b\d+[- ]?(?:shots?|labels|min)\b|^1/\d+\b|^[\d.]+
 # Metrics are coined freely, but mostly after a few patterns: "H@10", "R-L", "flag rate", "准确率".
 _LIKE_A_METRIC = re.compile(
     r"@ ?[\dk]|^(?:[PRF]|[TF][PN]|S[nep]|R-?[12L]|B-?[1-4])$|[率值度差]$|\((?:dB|[cm]m|°)\)"
-    r"|(?i:(?:rate|gap|index|coverage|agreement|similarity|consistency|diversity)(?:\W|$))"
+    r"|(?i:(?:rate|gap|index|coverage|agreement|similarity|consistency|diversity|quality)(?:\W|$))"
 )
 _VARIANT = re.compile(r"(?i)\bours?\b|proposed|^\+ ?[^\W\d]|^w/|^with(?:out)? ")
 _VALUE = re.compile(

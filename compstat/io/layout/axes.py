@@ -9,6 +9,7 @@ from compstat.core.display.text import quoted
 from compstat.core.errors import InputError, Note
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
+from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout import descriptions, relations
 from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
@@ -149,7 +150,8 @@ def _set_aside(layout: Layout, columns: list[Column], why: str, *, is_sure: bool
     shown = [column.name or column.address for column in columns]
     message = f"Columns that hold {why} were not read as scores: {quoted(shown, limit=8)}."
     advice = f'To keep one, pass roles={{"{shown[0]}": "score"}}.'
-    advice = "" if descriptions.mixes_units(columns[0]) else advice
+    if descriptions.mixes_units(columns[0]) or Kind.NUMBER not in columns[0].kinds:
+        advice = ""
     layout.notes.append(
         Note("columns-set-aside", "info" if is_sure else "warning", message, advice)
     )
@@ -178,7 +180,8 @@ def _row_factors(roles: Roles, levels: list[Level]) -> list[Factor]:
     for role, (column, *_) in roles.keys.items():
         is_open = role in KEYS and role not in roles.stated and column.role is None
         factors.append(_row_factor(column, title=role) if is_open else _row_factor(column, role))
-    labels = sorted(roles.labels, key=lambda column: column.holds_numbers)
+    labels = [c for c in roles.labels if c.role or c.is_stub or not _holds_measures(c)]
+    labels.sort(key=lambda column: column.holds_numbers)
     factors += [_row_factor(c, c.role) for c in labels[:_MOST_WEIGHED_LABELS] if c.distinct]
     # Where the columns are splits or metrics, the numbers of rows or the names of runs may be all
     # that names the models.
@@ -193,6 +196,12 @@ def _row_factors(roles: Roles, levels: list[Level]) -> list[Factor]:
         ):
             factor.role = None
     return [factor for factor in factors if factor.role != "position"]
+
+
+def _holds_measures(column: Column) -> bool:
+    """Fractions that were set aside name nothing, unless they are a setting's."""
+    is_setting = words.is_setting(column.name) or descriptions.is_repetitive(column)
+    return column.holds_numbers and not (column.is_whole or is_setting or column.position == 1)
 
 
 def _move_corner_title(factors: list[Factor], table: Table) -> None:
@@ -353,7 +362,10 @@ def _set_aside_constants(layout: Layout) -> None:
     roles = layout.roles
     if models := roles.keys.get("model"):
         keys = [c for role, columns in roles.keys.items() if role != "model" for c in columns]
-        names = [*keys, *(label for label in roles.labels if not label.holds_numbers)]
+        names = [
+            *keys,
+            *(c for c in roles.labels if not (c.holds_numbers or words.is_description(c.name))),
+        ]
         same = relations.same_for_every_model(roles.scores, names, models[0])
         _set_aside(layout, same, "the same numbers for every model", is_sure=True)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from compstat.io import vocabulary as words
 from compstat.io.cells.parse import Kind, parse_cell
 from compstat.io.cells.table import Column
-from compstat.metrics.info import is_metric, mentions_metric, stated_direction
+from compstat.metrics.info import is_metric, mentions_metric, metric_info, stated_direction
 
 _MOST_PEERS = 30
 _SIZE_UNITS = {"k", "K", "M", "B", "G", "T"}
@@ -75,10 +75,11 @@ def is_like_scores(line: Column, lines: Sequence[Column]) -> bool:
     low, high = np.nanmin(theirs), np.nanmax(theirs)
     if not line.is_whole:
         size = np.nanmedian(abs(own))
-        return bool(np.nanmedian(abs(theirs)) / 4 <= size <= 3 * max(abs(low), abs(high)))
-    is_near = low - abs(low) / 3 <= np.nanmedian(own) <= high + abs(high) / 3
-    are_whole = all(peer.is_whole for peer in peers)
-    return bool(is_near and are_whole and not (counts_up(line) or _strays(line, peers)))
+        is_near = np.nanmedian(abs(theirs)) / 4 <= size <= 3 * max(abs(low), abs(high))
+    else:
+        is_near = low - abs(low) / 3 <= np.nanmedian(own) <= high + abs(high) / 3
+        is_near &= all(peer.is_whole for peer in peers) and not counts_up(line)
+    return bool(is_near and not _strays(line, peers))
 
 
 def _strays(line: Column, peers: list[Column]) -> bool:
@@ -229,8 +230,16 @@ def other_metrics_among(lines: list[Column], role: str) -> list[Column]:
         for line, arrow in zip(lines, arrows, strict=True)
         if arrow == contrary or (role == "dataset" and is_metric(line.name))
     ]
-    odd = odd if 2 * len(odd) < len(lines) else []
+    odd += [line for line in lines if _is_named_otherwise(line) and not is_like_scores(line, lines)]
+    odd = odd if 2 * len(set(odd)) < len(lines) else []
     return [line for line in lines if line in odd or is_cost(line)]
+
+
+def _is_named_otherwise(line: Column) -> bool:
+    """Whether a name is more like a metric's or a setting's than a model's or a dataset's."""
+    name = line.name
+    is_known = words.is_known_model(name) or words.is_known_dataset(name)
+    return not is_known and bool(metric_info(name).canonical or words.is_setting(name))
 
 
 def unreadable_among(scores: list[Column]) -> list[Column]:

@@ -36,6 +36,7 @@ Points = dict[str, float]  # by role
 AS_DATASETS, AS_METRICS = 0.75, -0.8  # the support of names that show nothing
 _SAMPLED_ROWS = 300
 _SAMPLED_COLUMNS = 100
+_MOST_UNKNOWN_METRICS = 9
 _LIKE_A_SETTING = re.compile(r"\d|\w{1,8} ?= ?[\d.]+$")  # "5-shot", "k=3"
 _ACRONYM = re.compile(r"[A-Z]{2}|@|%")
 
@@ -137,7 +138,12 @@ def weigh(factors: list[Factor], table: Table, scores: list[Column], claim: str 
 def _of_header(factor: Factor, factors: list[Factor]) -> Points:
     """A header speaks for the role that it names, and against the others."""
     if factor.title is None:
-        return {factor.hint: 1.25} if factor.hint else {}
+        is_second = factor.column and words.role_of(factor.column.name)  # "Method" beside "Model"
+        return (
+            {factor.hint: 2.25 if is_second and factor.hint == "model" else 1.25}
+            if factor.hint
+            else {}
+        )
     if factor.is_base_model:
         # Beside datasets or metrics, these may be what the columns' methods were applied to.
         beside = {role for f in factors if f.in_rows for role in (f.title, f.role)}
@@ -182,7 +188,9 @@ def _of_names(factor: Factor, table: Table) -> Points:
         "dataset": AS_DATASETS - likeness + (1 if datasets else -against_datasets) - 1.25 * parts,
         "metric": AS_METRICS
         + as_metric
-        - 1.5 * (models + datasets + max(counts, conditions))
+        - 1.5 * (models + datasets)
+        - 2 * max(counts, conditions)
+        - (len(names) > _MOST_UNKNOWN_METRICS and mentions < 0.2)
         - 0.5 * parts,
     }
 

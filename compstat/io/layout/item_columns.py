@@ -19,6 +19,10 @@ def mark_item_columns(table: Table, request: Request) -> None:
     samples = [c for c in free if words.is_sample(c.name) and c.is_whole and is_repetitive(c)]
     for column in (*items, *samples):
         column.is_stub = True
+    if any(words.role_hinted_by(c.name) == "model" and not c.holds_numbers for c in free):
+        items = [
+            c for c in items if len(c.distinct) < len(table) or words.is_item(c.name, surely=True)
+        ]
     has_rival = any(c.role == "dataset" or words.has_role(c.name, "dataset") for c in table.columns)
     filtered = [find_column(name, free) for name in request.labels]
     items = [column for column in items if column not in (*samples, *filtered)]

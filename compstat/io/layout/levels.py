@@ -39,7 +39,7 @@ def find_spreads(columns: list[Column]) -> dict[Column, Column]:
         if stem is None or owner is None or owner is column:
             continue
         is_taken = owner in spreads or owner in spreads.values()
-        is_sure = words.words_of(column.name) not in _ALSO_MODELS
+        is_sure = words.words_of(column.name).rpartition(" ")[2] not in _ALSO_MODELS
         is_mean = words.without_mean_word(owner.name) != owner.name
         if not is_taken and (is_sure or is_mean or _is_small_beside(column, owner)):
             spreads[owner] = column

@@ -93,7 +93,7 @@ def _filled_down(columns: list[Column], layout: Layout) -> dict[Column, pd.Categ
         is_named = codes >= 0
         said_twice = (is_named[1:] & (codes[1:] == codes[:-1]) & ~starts_block[1:]).any()
         tells_apart = any((c.names.codes[~is_named] >= 0).any() for c in columns if c is not column)
-        is_last_key = column in datasets and at == len(columns) - 1
+        is_last_key = column in datasets and at == len(columns) - 1 and is_named.mean() > 0.5
         if is_named.all() or said_twice or not tells_apart or is_last_key:
             starts_block[1:] |= is_named[1:] & (codes[1:] != codes[:-1]) & (~is_named).any()
             continue

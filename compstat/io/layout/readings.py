@@ -12,6 +12,7 @@ from compstat.core.validation import IntArray
 from compstat.io import vocabulary as words
 from compstat.io.layout.evidence import AS_DATASETS, AS_METRICS, Factor
 from compstat.io.layout.overrides import KEYS
+from compstat.metrics.info import is_metric
 
 _NO_KEY = (None, "label")
 _CLEAR_LEAD = 0.75  # points
@@ -146,8 +147,10 @@ def _points(reading: Reading) -> float:
     points -= 1.5 * any(f.title == "model" and not f.is_base_model for f in needed)
     if model and model.in_rows and not model.role:  # a family names no model
         finer = [f for f in (*needed, *keys.values()) if len(f.names) > len(model.names)]
-        finer = [f for f in finer if f.in_rows and not f.crosses(model)]
+        finer = [f for f in finer if f.in_rows and _is_within(f, model)]
         points -= 2 * any(f.hint == "model" for f in finer) if model.title else bool(finer)
+    if not any(factor.in_rows for factor in reading.all_keys):
+        points -= 1.5 * any(f.in_rows and _may_be(f, "dataset", "auto") for f in needed)
     has_header_key = any(not keys[role].in_rows for role in keys.keys() - {"metric"})
     for factor in needed:
         if not factor.in_rows:
@@ -157,10 +160,17 @@ def _points(reading: Reading) -> float:
     return points
 
 
+def _is_within(factor: Factor, groups: Factor) -> bool:
+    """Whether nearly every name stands in one of the groups only."""
+    return (
+        not factor.crosses(groups) or _count([factor.codes, groups.codes]) < 1.25 * factor.n_codes
+    )
+
+
 def _only_describes(metric: Factor, reading: Reading) -> bool:
     """Beside columns of metrics, one that names each dataset's main metric is no key."""
     others = Reading({k: f for k, f in reading.keys.items() if f is not metric}, reading.rest)
-    has_columns = any(f.level and f.support["metric"] > 0 for f in reading.rest)
+    has_columns = any(f.level and f.names[1:] and f.support["metric"] > 0 for f in reading.rest)
     return has_columns and not others.is_needed(metric)
 
 
@@ -193,9 +203,14 @@ def doubts(readings: list[Reading], *, doubts_defaults: bool) -> list[Note]:
             advice = 'Pass models_in="rows" or models_in="columns" to settle it.'
             return [Note("orientation-guessed", "warning", message, advice)]
     for other, (role, factor) in product(close, best.keys.items()):
-        second = next((key for key, rival in other.keys.items() if rival is factor), role)
+        unkeyed = "label" if role != "model" and other.is_needed(factor) else role
+        second = next((key for key, rival in other.keys.items() if rival is factor), unkeyed)
         if second != role and len(factor.own_names) > 1:
             return [_role_guessed(factor.own_names[0], role, second)]
+    if not model.role and model.level and not getattr(best.keys.get("dataset"), "title", None):
+        metrics = [name for name in model.own_names if is_metric(name) and len(name) > 4]
+        if metrics and doubts_defaults:
+            return [_role_guessed(metrics[0], "model", "metric")]
     rivals = [other.keys.get("model") for other in close]
     for label in best.rest:
         is_open = not (label.role or model.role) and label.own_names and best.is_needed(label)

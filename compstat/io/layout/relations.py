@@ -62,7 +62,8 @@ def statistics_among(scores: list[Column]) -> list[Column]:
     named = {column: words.statistic_in(column.name) for column in scores}
     means = {found[1] for found in named.values() if found and found[0] == "mean"}
     spreads = {words.without_spread_word(column.name) for column in scores}
-    others = [c for c, f in named.items() if f and f[0] != "mean" and f[1] in means & spreads]
+    means = means if spreads - {None} else set()  # "mean pooling" and "max pooling" are models
+    others = [c for c, f in named.items() if f and f[0] != "mean" and f[1] in means]
     bounds = [c for c, found in named.items() if found and found[0] == "bound"]
     intervals = [
         pair
@@ -95,7 +96,8 @@ def _bases(column: Column, scores: list[Column]) -> list[Column]:
     """What a gain may be of. Numbers like the others' fit some pair by chance, so need a name."""
     named = [c for c in scores if c is not column and c.name and c.name in column.name]
     earlier = scores[: scores.index(column)]
-    if len(named) > 1 or len(earlier) < max(2, len(scores) - 3) or not unexplained([column]):
+    is_late = len(earlier) >= max(2, len(scores) - 3) and sum(map(bool, column.header)) < 2
+    if len(named) > 1 or len(column.numbers) < 3 or not (is_late and unexplained([column])):
         return named
     values = np.array([other.numbers for other in earlier])
     is_apart = (column.numbers < 0).any() and not (values < 0).any()
@@ -107,7 +109,7 @@ def _is_gain(column: Column, first: Column, second: Column) -> bool:
     # Where b is tiny, a - b is a, and a model may score as another does.
     slack = np.minimum(0.1 * abs(own), 0.3 * np.minimum(abs(own - a), abs(own - b))) + 1e-9
     fits = (_mostly(abs(own - gain) <= slack, own + gain) for gain in _gains(a, b))
-    return len(set(column.known_numbers)) > 2 and any(fits)
+    return len(set(column.known_numbers)) > 1 and any(fits)
 
 
 def _gains(a: FloatArray, b: FloatArray) -> Iterator[FloatArray]:
@@ -117,7 +119,7 @@ def _gains(a: FloatArray, b: FloatArray) -> Iterator[FloatArray]:
 
 def _mostly(holds: FloatArray, values: FloatArray) -> bool:
     known = np.isfinite(values)
-    return bool(known.sum() > 2 and holds[known].mean() >= 0.8)
+    return bool(known.sum() > 1 and holds[known].mean() >= 0.8)
 
 
 def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:

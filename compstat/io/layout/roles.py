@@ -225,12 +225,8 @@ def _set_aside_settings(roles: Roles, table: Table, keep: Column | None) -> None
         heads_metrics = words.share(is_metric, headers) == 1 and first.is_whole
         if (first is table.columns[0] and not first.name) or heads_splits or heads_metrics:
             settings = [first]
-    names = [*chain(*roles.keys.values()), *roles.labels, *settings]
-    names = [
-        c
-        for c in names
-        if not (words.is_description(c.name) or c in roles.keys.get("position", ()))
-    ]
+    names = [*chain(*(keys for role, keys in roles.keys.items() if role != "position")), *settings]
+    names += [label for label in roles.labels if not words.is_description(label.name)]
     if others := [column for column in roles.scores if column not in settings]:
         settings += relations.settings_telling_apart(names, others)
     settings = [column for column in settings if column is not keep]

@@ -111,26 +111,36 @@ def _attach_spread_rows(tidy: Tidy) -> None:
 
 def _means_called_all(names: list[str], tidy: Tidy) -> dict[str, str]:
     """Names such as "All textures", if they hold the means of those before, unlike "ALL-AML"."""
-    frame, kinds, start = tidy.frame, dict[str, str](), 0
-    keys = tidy.present("model", "metric", *SPLIT_KEYS, *tidy.labels)
-
-    def is_mean(name: str, others: list[str]) -> bool:
-        own, means = (
-            frame[frame["dataset"].isin(part)]
-            .groupby(keys, observed=True, dropna=False)["value"]
-            .mean()
-            for part in ([name], others)
-        )
-        return len(others) > 1 and bool(((own - means).abs() <= 0.003 * means.abs()).mean() > 0.7)
-
-    for at, name in enumerate(names[:_MOST_PRINTED_DATASETS]):
+    kinds = {}
+    for name in names[:_MOST_PRINTED_DATASETS]:
         if words.words_of(name).startswith(("all ", "overall ", "total ")):
-            if is_mean(name, [other for other in names[:at] if other not in kinds]):
-                kinds[name] = "mean" if name == names[-1] else "other"
-            elif is_mean(name, names[start:at]):
-                kinds[name] = "other"
-            start = at + 1
+            others = [other for other in names if other not in kinds]
+            if n := _averaged_beside(name, others, tidy):
+                kinds[name] = "mean" if n == len(others) - 1 else "other"
     return kinds
+
+
+def _doubt_group_means(groups: list[str], names: list[str], tidy: Tidy) -> None:
+    for name in groups[:_MOST_PRINTED_DATASETS]:
+        if not _averaged_beside(name, [n for n in names if n == name or n not in groups], tidy):
+            message = f'"{name}" was taken as a summary, but is not the mean of those beside it.'
+            advice = f'If it is a dataset, pass roles={{"{name}": "score"}}.'
+            tidy.notes.append(Note("summary-or-dataset", "warning", message, advice))
+            return
+
+
+def _averaged_beside(name: str, names: list[str], tidy: Tidy) -> int:
+    """Of how many datasets, just before or just after it, a dataset holds the means; or 0."""
+    keys = tidy.present("model", "metric", *SPLIT_KEYS, *tidy.labels)
+    groups = tidy.frame.groupby([*keys, "dataset"], observed=True, dropna=False)
+    wide = groups["value"].mean().unstack().reindex(columns=names).dropna(subset=name)
+    at = names.index(name)
+    for side in (names[:at][::-1], names[at + 1 :]):
+        means = wide[side].T.expanding().mean()
+        fits = ((means - wide[name]).abs() <= 0.003 * means.abs()).mean(axis=1).to_numpy() > 0.7
+        if fits[1:].any():
+            return int(np.flatnonzero(fits)[-1]) + 1
+    return 0
 
 
 def _unnamed_mean(tidy: Tidy) -> dict[str, str]:
@@ -178,11 +188,13 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         names = names[:50] + names[-50:]
     kinds = {name: kind for name in names if (kind := words.summary_kind(name))}
     kinds = {name: kind for name, kind in kinds.items() if _may_hold(kind, name, axis, tidy)}
-    if len(names) == 2 and list(kinds.values()) == ["mean"] and axis in ("dataset", "metric"):
-        kinds = {}  # "Overall" beside one subset is not the mean of that
+    if len(names) - len(kinds) == 1 and axis in layout.headers.keys() & {"dataset", "metric"}:
+        kinds = {n: kind for n, kind in kinds.items() if kind != "mean"}  # "Overall" and a subset
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
-        kinds |= dict.fromkeys(groups if 2 * len(groups) < len(names) else [], "other")
+        groups = groups if 2 * len(groups) < len(names) else []
+        kinds |= dict.fromkeys(groups, "other")
+        _doubt_group_means(groups, names, tidy)
     if axis == "dataset" and names and not kinds:
         return _means_called_all(names, tidy) or _unnamed_mean(tidy)
     if not kinds or axis in (*SPLIT_KEYS, "position"):

@@ -14,7 +14,10 @@ _ONE_DATASET = re.compile(
     r"\bon (?:the )?((?:[\w.-]+ ){1,3}?)(?:(?:test|val\w*|dev) )?(?:data ?set|set|corpus)\b"
 )
 _HOW_TRAINED = re.compile(r"(?i)\b(?:with|using|(?:pre-?)?train\w*|against|versus|vs|from|by|to)\b")
-_SEVERAL_DATASETS = re.compile(r"(?i)\b(?:data ?sets|benchmarks|tasks|corpora|domains|scenes)\b")
+_SEVERAL_DATASETS = re.compile(
+    r"(?i)\b(?:data ?sets|benchmarks|tasks|corpora|domains|scenes|classes|categories|languages"
+    r"|subjects|games|functions|sequences)\b"
+)
 _NO_METRIC = re.compile(r"(?i)\b(?:standard|std\.?) errors?")
 _LONGEST_TITLE = 500
 _AFTER_A_METRIC = {

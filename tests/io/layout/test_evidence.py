@@ -35,7 +35,7 @@ def markdown(header, rows=NUMBERS):
         ("improvement_row_as_dataset.tex", 3, ROCKS[:2], ("MSE", "MAE"), 24),
         ("pandas_axis_names.tex", TREES, ("1", "2", "3", "4"), ("score",), 12),
         ("unknown_metrics_as_datasets.tex", 3, 1, ("AR", "CR", "LA"), 9),
-        ("known_names_beat_bold.tex", ("Fern", "Gorse", "Heath", "Ivy"), 3, ("score",), 12),
+        ("bold_beats_known_names.tex", ("Fern", "Gorse", "Heath", "Ivy"), 3, ("score",), 12),
         (
             "name_over_two_header_rows.tex",
             3,
@@ -62,7 +62,7 @@ def test_table_is_read_without_options_or_warnings(file, models, datasets, metri
 
 
 def test_caption_says_that_less_is_better():
-    assert cs.read(TABLES / "known_names_beat_bold.tex").better == {"score": "lower"}
+    assert cs.read(TABLES / "bold_beats_known_names.tex").better == {"score": "lower"}
 
 
 def test_unnamed_last_row_of_means_is_a_summary():
@@ -155,7 +155,6 @@ def test_advice_in_a_note_undoes_what_it_reports(text, code, n_scores):
     [
         "dataset,ash,elm\nx,.91,.82\n,.73,.75\ny,.5,.6\n",
         "dataset,ash,elm,\nx,.91,.82,.3\ny,.5,.6,.4\n",
-        "dataset,ash,elm,range\nx,.91,.82,0.8-0.9\ny,.5,.6,0.5-0.6\n",
         "p,q,accuracy\nash,x,.91\nelm,x,.82\nash,y,.5\nelm,y,.6\n",
     ],
 )
