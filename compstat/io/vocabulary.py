@@ -32,7 +32,7 @@ _ROLE_WORDS = {
 }
 _HINTS = {
     "model": "optimizer|optimiser|tool|toolkit|library|strategy|variant|baseline|policy|heuristic"
-    "|submission|team|engine|forecaster|detector|experiment|stage",
+    "|submission|team|engine|forecaster|detector|experiment|stage|paper",
     "dataset": "domain|scene|series|language|city|category|func|graph|sequence|station|ticker",
 }
 _ROLES = {
@@ -51,7 +51,8 @@ _MODEL_SIZE = re.compile(
 _DESCRIPTION = re.compile(
     r"(?:(?:n|no|nr|num|number)(?: of)? )?(?:instances?|inst|features?|feat|attributes?|attrs?"
     r"|atts?|class(?:es)?|rows|nodes|edges|variables|obs|observations|datasets|runs|folds|seeds)"
-    r"|n|year|venue|date|timestamp|notes?|comments?|remarks?|ref(?:erence)?s?|source|ir|imbalance"
+    r"|n|year|venue|date|timestamp|notes?|comments?|remarks?|descriptions?"
+    r"|(?:.+ )?(?:file|path|url|link)|ref(?:erence)?s?|source|ir|imbalance"
     r"|trainable|(?:w |avg )?bits|sparsity|horizon|res|reso|input|crop|arch|hom(?:ophily)?(?: .+)?"
     r"|(?:n|num|number of|is|has) (?!to )\D.*|[εϵηλ]|epsilon"
     r"|(?:.+ )?(?:id|size|len|length|ratio|count|samples|examples|tokens|dim(?:ension)?s?"
@@ -113,7 +114,8 @@ _SUMMARIES = {
     rf"(?: (?:values?|results?|all|{_SPREAD}))?",
     "median": r"median",
     "sd": _SPREAD,
-    "other": rf"(?:grand |sub ?)?totals?|sum|all|min(?:imum)?|max(?:imum)?|best|worst|ties?|losses"
+    "other": rf"(?:grand |sub ?)?totals?|总计|合计|sum|all"
+    r"|min(?:imum)?|max(?:imum)?|best|worst|ties?|losses"
     r"|winner|(?:friedman|wilcoxon|t test)(?: .*)?"
     r"|variance|hm|p|p val(?:ue)?s?(?: .*)?|pvalue|geo ?mean"
     r"|(?:geometric|harmonic|weighted) mean|iqm"
@@ -238,7 +240,7 @@ def is_condition(name: str) -> bool:
 
 def is_like_metric(name: str) -> bool:
     """Whether a name has a metric's in it, or is formed as those of metrics are."""
-    if is_setting(name) or is_description(name):
+    if is_setting(name) or is_description(name) or "=" in name:
         return mentions_metric(name)
     is_ordinary = metric_info(name).canonical and len(name) > 2  # such as "Elo" and "win rate"
     return bool(mentions_metric(name) or is_ordinary or _LIKE_A_METRIC.search(name[:_LONGEST_NAME]))
@@ -326,7 +328,8 @@ def summary_kind(name: str) -> str | None:
 
 def is_group_summary(name: str) -> bool:
     """Whether a name ends as that of a summary of some datasets does: "STS Avg."."""
-    return re.fullmatch(rf".+ (?:{_MEAN}|total)", words_of(name)) is not None
+    is_part = re.search("[/,]", name)  # as "POPE/Overall" is of one dataset
+    return bool(re.fullmatch(rf".+ (?:{_MEAN}|total)", words_of(name))) and not is_part
 
 
 def is_verdict(name: str) -> bool:

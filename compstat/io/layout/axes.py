@@ -283,7 +283,9 @@ def _name_columns(reading: Reading, layout: Layout) -> None:
         if factor.level is None:
             continue
         is_wrapped = len(factor.names) == len(factor.codes) > 1  # as "Random" over "Forest" is
-        if factor.role or is_wrapped or reading.is_needed(factor):
+        if is_wrapped and not factor.role and set(found.values()) == {"metric"}:
+            found[factor.level] = "metric"
+        elif factor.role or is_wrapped or reading.is_needed(factor):
             found[factor.level] = factor.role or spare
         else:
             groups.append(factor.level.names)

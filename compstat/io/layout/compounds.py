@@ -115,7 +115,11 @@ def _like_cuts(names: list[str], known: list[_Cut]) -> dict[str, _Cut]:
         if cut.stem in stems or cut.gap in gaps
     }
     metrics = Counter(cut.metric for cut in found.values())
-    return {name: cut for name, cut in found.items() if metrics[cut.metric] > 1 or cut.gap in gaps}
+    cuts = {name: cut for name, cut in found.items() if metrics[cut.metric] > 1 or cut.gap in gaps}
+    for name in names if len(known) > 2 * len(names) else ():
+        if len(only := list(_possible_cuts(name))) == 1 and only[0].metric.isupper():
+            cuts[name] = only[0]
+    return cuts
 
 
 def _possible_cuts(name: str) -> Iterator[_Cut]:

@@ -51,6 +51,11 @@ def is_repetitive(column: Column) -> bool:
     return 2 * len(set(values.tolist())) <= len(values)
 
 
+def depth_of(column: Column) -> int:
+    """How many levels of the header name a column."""
+    return sum(map(bool, column.header))
+
+
 def counts_up(column: Column) -> bool:
     """Whether a column runs 0, 1, 2 or 1, 2, 3."""
     numbers = column.known_numbers
@@ -157,7 +162,8 @@ def counts_before(names: Column, scores: list[Column]) -> list[Column]:
 def counts_among_metrics(scores: list[Column]) -> list[Column]:
     """Beside metrics, unknown columns of whole numbers: votes, epochs, the size of a vocabulary."""
     measured = [column for column in scores if is_measured(column)]
-    whole = [c for c in unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
+    whole = [c for c in unexplained(scores) if c.is_whole and depth_of(c) < 2]
+    whole = [column for column in whole if "%" not in "".join(column.distinct[:5])]
     return whole if measured and not all(column.is_whole for column in measured) else []
 
 
@@ -195,7 +201,7 @@ def sizes_among(scores: list[Column]) -> list[Column]:
         return []
     largest = np.fmax.reduce(np.concatenate([column.numbers for column in others]))
     ceiling = 1 if largest <= 1 else 100 if largest <= 100 else np.inf
-    whole = [c for c in unexplained(scores) if c.is_whole and sum(map(bool, c.header)) < 2]
+    whole = [c for c in unexplained(scores) if c.is_whole and depth_of(c) < 2]
     is_long = len(scores[0].values) >= _FEWEST_FLAGS
     has_flags = is_long and any(set(column.known_numbers) == {0, 1} for column in whole)
     return [

@@ -37,6 +37,7 @@ AS_DATASETS, AS_METRICS = 0.75, -0.8  # the support of names that show nothing
 _SAMPLED_ROWS = 300
 _SAMPLED_COLUMNS = 100
 _MOST_UNKNOWN_METRICS = 9
+_LONGEST_NAME = 60  # a remark or a path may mention anything
 _LIKE_A_SETTING = re.compile(r"\d|\w{1,8} ?= ?[\d.]+$")  # "5-shot", "k=3"
 _ACRONYM = re.compile(r"[A-Z]{2}|@|%")
 
@@ -118,7 +119,7 @@ def weigh(factors: list[Factor], table: Table, scores: list[Column], claim: str 
     """Add up each factor's support for being the models, the datasets and the metrics."""
     values, bold = _sampled_cells(scores[:_SAMPLED_COLUMNS])
     fits = {f: _bold_fit(f, factors, values, bold) for f in factors} if bold.any() else {}
-    gaps = {f: _usual_gap(f, factors, values) for f in factors} if table.is_from_paper else {}
+    gaps = {f: _usual_gap(f, factors, values) for f in factors} if table.origin else {}
     for factor in factors:
         signs = [_of_header(factor, factors), _of_names(factor, table), _of_summaries(factor)]
         if factor.column:
@@ -139,11 +140,9 @@ def _of_header(factor: Factor, factors: list[Factor]) -> Points:
     """A header speaks for the role that it names, and against the others."""
     if factor.title is None:
         is_second = factor.column and words.role_of(factor.column.name)  # "Method" beside "Model"
-        return (
-            {factor.hint: 2.25 if is_second and factor.hint == "model" else 1.25}
-            if factor.hint
-            else {}
-        )
+        if factor.hint == "model":
+            return {"model": 2.25 if is_second else 1.25, "dataset": -0.75}
+        return {"dataset": 1.25} if factor.hint else {}
     if factor.is_base_model:
         # Beside datasets or metrics, these may be what the columns' methods were applied to.
         beside = {role for f in factors if f.in_rows for role in (f.title, f.role)}
@@ -157,7 +156,7 @@ def _of_header(factor: Factor, factors: list[Factor]) -> Points:
 
 def _of_names(factor: Factor, table: Table) -> Points:
     """Well-known names, and arrows that point both ways."""
-    names = factor.own_names
+    names = [name for name in factor.own_names if len(name) < _LONGEST_NAME]
     costs = [name for name in factor.names[:_SAMPLED_ROWS] if words.is_cost(name)]
     datasets = words.share(words.is_known_dataset, names)
     if (
@@ -268,8 +267,11 @@ def _of_caption(factor: Factor, table: Table) -> Points:
 
 def _of_gaps(factor: Factor, gaps: dict[Factor, float]) -> Points:
     """Models mostly score closer together than datasets do. That alone settles nothing."""
-    others = [gap for other, gap in gaps.items() if other.in_rows != factor.in_rows]
-    return {"model": 0.45 * (2 * gaps[factor] < min(others, default=0) < np.inf)}
+    rivals = [f for f in gaps if f.in_rows != factor.in_rows or f.crosses(factor)]
+    least = min((gaps[rival] for rival in rivals), default=np.inf)
+    if not 2 * gaps[factor] < least < np.inf:
+        return {}
+    return {"model": 0.9 if 5 * gaps[factor] < least else 0.45}
 
 
 def _usual_gap(factor: Factor, factors: list[Factor], values: FloatArray) -> float:

@@ -135,6 +135,10 @@ def _points(reading: Reading) -> float:
         points += _WITHOUT_MODELS
     elif metric and not (model.in_rows or metric.in_rows or _share_metrics(model, metric)):
         points -= 4
+    dataset = keys.get("dataset")
+    if dataset and metric and dataset.level and metric.level and not metric.role:
+        is_one_each = len(dataset.names) == len(metric.names) == len(metric.codes)
+        points -= 1.5 * (is_one_each and metric.support["metric"] < 1.5)  # a header on two lines
     if model and metric and not (model.title or model.role) and metric.support["metric"] < 0:
         points -= 2.5  # two guesses at once
     for role, factor in keys.items():

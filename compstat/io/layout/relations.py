@@ -11,6 +11,7 @@ from compstat.core.validation import FloatArray
 from compstat.io import vocabulary as words
 from compstat.io.cells.table import Column
 from compstat.io.layout.descriptions import (
+    depth_of,
     is_cost,
     is_like_scores,
     is_repetitive,
@@ -53,7 +54,7 @@ def same_for_every_model(scores: list[Column], names: list[Column], models: Colu
         for column in scores
         if not (is_metric(column.name) or is_summary(column))
         if (pd.Series(column.numbers).groupby(keys).nunique() <= 1).all()
-        if np.isfinite(column.numbers).mean() > 0.5
+        if np.isfinite(column.numbers).mean() > 0.9
     ]
 
 
@@ -96,7 +97,7 @@ def _bases(column: Column, scores: list[Column]) -> list[Column]:
     """What a gain may be of. Numbers like the others' fit some pair by chance, so need a name."""
     named = [c for c in scores if c is not column and c.name and c.name in column.name]
     earlier = scores[: scores.index(column)]
-    is_late = len(earlier) >= max(2, len(scores) - 3) and sum(map(bool, column.header)) < 2
+    is_late = len(earlier) >= max(2, len(scores) - 3) and depth_of(column) < 2
     if len(named) > 1 or len(column.numbers) < 3 or not (is_late and unexplained([column])):
         return named
     values = np.array([other.numbers for other in earlier])

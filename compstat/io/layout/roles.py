@@ -223,7 +223,10 @@ def _set_aside_settings(roles: Roles, table: Table, keep: Column | None) -> None
     elif rest and not (roles.labels or first.role or is_measured(first)):
         heads_splits = words.split_role(headers) and not words.split_keys_in(first.name)
         heads_metrics = words.share(is_metric, headers) == 1 and first.is_whole
-        if (first is table.columns[0] and not first.name) or heads_splits or heads_metrics:
+        is_corner = not first.name or all(
+            descriptions.depth_of(first) < descriptions.depth_of(column) for column in rest
+        )
+        if (first is table.columns[0] and is_corner) or heads_splits or heads_metrics:
             settings = [first]
     names = [*chain(*(keys for role, keys in roles.keys.items() if role != "position")), *settings]
     names += [label for label in roles.labels if not words.is_description(label.name)]

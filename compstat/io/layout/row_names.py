@@ -76,7 +76,7 @@ def _complete_models(tidy: Tidy, layout: Layout, asked: list[str]) -> None:
 def _is_crossed(rows: pd.DataFrame, label: str) -> bool:
     """Whether most models are listed under most of a label's values."""
     counts = rows.groupby("model")[label].nunique(dropna=False)
-    is_full = counts.mean() > rows[label].nunique(dropna=False) / 2
+    is_full = counts.mean() > max(1.5, rows[label].nunique(dropna=False) / 2)
     return bool(len(counts) > 1 and is_full and (counts > 1).mean() >= 0.5)
 
 
