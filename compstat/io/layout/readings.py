@@ -207,7 +207,10 @@ def doubts(readings: list[Reading], *, doubts_defaults: bool) -> list[Note]:
             advice = 'Pass models_in="rows" or models_in="columns" to settle it.'
             return [Note("orientation-guessed", "warning", message, advice)]
     for other, (role, factor) in product(close, best.keys.items()):
-        unkeyed = "label" if role != "model" and other.is_needed(factor) else role
+        is_numbered = role in other.keys and not any(map(str.isalpha, other.keys[role].names[0]))
+        unkeyed = (
+            "label" if role != "model" and other.is_needed(factor) and not is_numbered else role
+        )
         second = next((key for key, rival in other.keys.items() if rival is factor), unkeyed)
         if second != role and len(factor.own_names) > 1:
             return [_role_guessed(factor.own_names[0], role, second)]
