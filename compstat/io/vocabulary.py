@@ -52,7 +52,7 @@ _DESCRIPTION = re.compile(
     r"(?:(?:n|no|nr|num|number)(?: of)? )?(?:instances?|inst|features?|feat|attributes?|attrs?"
     r"|atts?|class(?:es)?|rows|nodes|edges|variables|obs|observations|datasets|runs|folds|seeds)"
     r"|n|year|venue|date|timestamp|notes?|comments?|remarks?|descriptions?"
-    r"|(?:.+ )?(?:file|path|url|link)|ref(?:erence)?s?|source|ir|imbalance"
+    r"|.+ (?:file|path)|url|link|ref(?:erence)?s?|source|ir|imbalance"
     r"|trainable|(?:w |avg )?bits|sparsity|horizon|res|reso|input|crop|arch|hom(?:ophily)?(?: .+)?"
     r"|(?:n|num|number of|is|has) (?!to )\D.*|[εϵηλ]|epsilon"
     r"|(?:.+ )?(?:id|size|len|length|ratio|count|samples|examples|tokens|dim(?:ension)?s?"
@@ -78,7 +78,8 @@ _LIKE_A_METRIC = re.compile(
     r"@ ?[\dk]|^(?:[PRF]|[TF][PN]|S[nep]|R-?[12L]|B-?[1-4])$|[率值度差]$|\((?:dB|[cm]m|°)\)"
     r"|(?i:(?:rate|gap|index|coverage|agreement|similarity|consistency|diversity|quality)(?:\W|$))"
 )
-_VARIANT = re.compile(r"(?i)\bours?\b|proposed|^\+ ?[^\W\d]|^w/|^with(?:out)? ")
+_OWN_METHOD = re.compile(r"(?i)\bours?\b|proposed")
+_VARIANT = re.compile(r"(?i)^\+ ?[^\W\d]|^w/|^with(?:out)? ")
 _VALUE = re.compile(
     r"(?:metric |indicator )?values?|val|results?|estimate|performance|mean|avg|average"
 )
@@ -99,7 +100,7 @@ _STATISTICS = {
 _GAIN = (
     r"(?!.*(?:information|info|entropy|cumulative) gain)"
     r"(?:.+ )?(?:improvements?|improve?|impro?|imp|impv|relaimpr|gains?)(?: .*)?|vs .+"
-    r"|(?:\w+ )?(?:diff(?:erence)?|delta|decrease|increase|change|δ)|\w+ drop"
+    r"|(?:\w+ )?(?:diff(?:erence)?|delta|decrease|increase|change|δ)|.+ (?:drop|reduction)"
     r"|(?:δ|delta) ?[^\d ].*|diff .+|提升"
 )
 _TALLY = re.compile(r"[+≈~=−–-](?: ?[/|] ?[+≈~=−–-]){2}")  # as in "+/≈/−"
@@ -246,9 +247,14 @@ def is_like_metric(name: str) -> bool:
     return bool(mentions_metric(name) or is_ordinary or _LIKE_A_METRIC.search(name[:_LONGEST_NAME]))
 
 
+def is_own_method(name: str) -> bool:
+    """Whether a name is that of the authors' own method."""
+    return _OWN_METHOD.search(name[:_LONGEST_NAME]) is not None
+
+
 def is_variant(name: str) -> bool:
     """Whether a name is that of the authors' own method, or like "+ mixup" or "w/o attention"."""
-    return _VARIANT.search(name[:_LONGEST_NAME]) is not None
+    return is_own_method(name) or _VARIANT.search(name[:_LONGEST_NAME]) is not None
 
 
 def is_item(header: str, *, surely: bool = False) -> bool:
@@ -318,6 +324,8 @@ def summary_kind(name: str) -> str | None:
     words = words_of(name)
     if (words == "best" and "#" in name) or _TALLY.fullmatch(name):
         return "wins"
+    if name.startswith(("Δ (", "Δ(")):  # whereas "δ1" is a metric
+        return "gain"
     if "∆" in name or "△" in name:
         return summary_kind(name.replace("∆", "Δ").replace("△", "Δ"))
     if is_metric(without_mean_word(name)) and without_mean_word(name) != name:
@@ -328,7 +336,7 @@ def summary_kind(name: str) -> str | None:
 
 def is_group_summary(name: str) -> bool:
     """Whether a name ends as that of a summary of some datasets does: "STS Avg."."""
-    is_part = re.search("[/,]", name)  # as "POPE/Overall" is of one dataset
+    is_part = re.search("[/,(]", name)  # as "POPE/Overall" is of one dataset
     return bool(re.fullmatch(rf".+ (?:{_MEAN}|total)", words_of(name))) and not is_part
 
 

@@ -18,12 +18,12 @@ A reading is *right* if its models, datasets, metrics, number of scores, spot ce
 agree with the record. Names match if one holds the other or all its words, whatever their case and
 signs. A lone metric need not have its name, which often stands in the prose. An unknown direction
 counts as "higher".
-A cost (time, speed, memory, operations) may be kept as a metric of its own, which nothing pools.
+A cost (time, speed, memory, operations, money) may be kept as a metric of its own, which nothing pools.
 
 Only where ``ambiguous`` is given do these *second readings* count too:
 
-- a label is part of a model's or dataset's name, or the reverse; or labels and datasets swap (folds,
-  runs and items count as labels);
+- a label is part of a model's or dataset's name, or the reverse; or labels and datasets swap
+  (folds, runs and items count as labels);
 - what the sentence names from ``not_scores`` is a metric of its own;
 - metrics are read as datasets, if it says "as datasets", or the reverse, if it says "as metrics",
   "be metrics" or "its metric".
@@ -50,7 +50,7 @@ import compstat as cs
 ONE_CORRECTION = "right with at most one correction"
 WITH_DIRECTION = "right with one, and better="
 SPLITS = ("repeat", "fold", "seed", "item")
-COST = re.compile(r"time|speed|latency|throughput|fps|mem|flop|macs|gpu", re.IGNORECASE)
+COST = re.compile(r"time|speed|latency|throughput|fps|mem|flop|macs|gpu|cost", re.IGNORECASE)
 AS_DATASETS = re.compile(r"\bas (\w+ )?datasets")
 AS_METRICS = re.compile(r"\b(as|be) (\w+ )?metrics|its metric")
 
@@ -85,8 +85,12 @@ def counted_scores(scores, truth, remark):
     """The tidy scores, without missing ones and without the extra metrics that are allowed."""
     frame = scores.tidy().dropna(subset="value")
     allowed = [name for name in truth["not_scores"] if COST.search(name) or name in remark]
-    exact = {folded(name) for name in truth["metrics"]}
-    extra = [m for m in scores.metrics if all_found([m], allowed) and folded(m) not in exact]
+    exact = {folded(name).removeprefix("mean") for name in truth["metrics"]}
+    extra = [
+        m
+        for m in scores.metrics
+        if all_found([m], allowed) and folded(m).removeprefix("mean") not in exact
+    ]
     return frame[~frame["metric"].isin(extra)]
 
 

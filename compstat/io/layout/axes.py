@@ -13,10 +13,11 @@ from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout import descriptions, relations
 from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
+from compstat.io.layout.doubts import doubts
 from compstat.io.layout.evidence import Factor, weigh
 from compstat.io.layout.levels import Level, find_ranks, find_spreads, joined, levels_of
 from compstat.io.layout.overrides import KEYS, Overrides
-from compstat.io.layout.readings import Reading, doubts, rank_readings
+from compstat.io.layout.readings import Reading, rank_readings
 from compstat.io.layout.roles import Roles
 from compstat.io.layout.titles import contrary_datasets
 from compstat.io.names import no_such_column
@@ -364,17 +365,14 @@ def _set_aside_constants(layout: Layout) -> None:
     roles = layout.roles
     if models := roles.keys.get("model"):
         keys = [c for role, columns in roles.keys.items() if role != "model" for c in columns]
-        names = [
-            *keys,
-            *(c for c in roles.labels if not (c.holds_numbers or words.is_description(c.name))),
-        ]
+        names = [*keys, *(c for c in roles.labels if not words.is_description(c.name))]
         same = relations.same_for_every_model(roles.scores, names, models[0])
         _set_aside(layout, same, "the same numbers for every model", is_sure=True)
 
 
 def _doubt_scale(layout: Layout, lines: list[Column], side: str, *, anywhere: bool) -> None:
     """Descriptions stand at the edge of the scores, where their scale may be all that shows."""
-    for line in relations.out_of_scale(lines, anywhere=anywhere):
+    for line in relations.out_of_scale(lines, anywhere=anywhere)[:2]:
         message = f'The {side} "{line.name}" was read as scores, but is unlike the others in size.'
         advice = f'If it holds no scores, pass roles={{"{line.name}": "ignore"}}.'
         layout.notes.append(Note(f"odd-{side}", "warning", message, advice))

@@ -177,6 +177,7 @@ def _of_names(factor: Factor, table: Table) -> Points:
     conditions = words.share(words.is_condition, names)
     parts = words.share(words.is_part_of_data, names)  # "dev" and "test" are mostly of one dataset
     likeness = 2 * (models - datasets) - 0.6 * _is_numbered_series(names)
+    likeness += 0.75 * any(map(words.is_own_method, names))  # well-known models may be backbones
     as_metric = 4 * max(metrics, 0.4 * mentions) + (0.75 if metrics else 0) + 3 * both_ways
     against_datasets = 1.5 * (mentions - metrics) + (0.5 if metrics else 0)
     return {

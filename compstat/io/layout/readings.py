@@ -7,15 +7,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from compstat.core.errors import Note
 from compstat.core.validation import IntArray
 from compstat.io import vocabulary as words
-from compstat.io.layout.evidence import AS_DATASETS, AS_METRICS, Factor
+from compstat.io.layout.evidence import Factor
 from compstat.io.layout.overrides import KEYS
-from compstat.metrics.info import is_metric
 
 _NO_KEY = (None, "label")
-_CLEAR_LEAD = 0.75  # points
 _WITHOUT_MODELS = -4.0  # which still beats taking "accuracy" and "F1" as models
 
 
@@ -108,6 +105,8 @@ def _may_be(factor: Factor, role: str, models_in: str) -> bool:
 def _datasets_vary(reading: Reading) -> bool:
     """Rows count as datasets only if their names vary beside the models and the other keys."""
     dataset, model = reading.keys["dataset"], reading.keys.get("model")
+    if dataset.hint == "dataset" and len(dataset.names) == 1:
+        return True
     if dataset.column and dataset.column.name == "section":
         named = [f for f in (*reading.keys.values(), *reading.rest) if f.in_rows]
         return _return_under(max(named, key=lambda f: (f is not dataset, len(f.names))), dataset)
@@ -135,10 +134,6 @@ def _points(reading: Reading) -> float:
         points += _WITHOUT_MODELS
     elif metric and not (model.in_rows or metric.in_rows or _share_metrics(model, metric)):
         points -= 4
-    dataset = keys.get("dataset")
-    if dataset and metric and dataset.level and metric.level and not metric.role:
-        is_one_each = len(dataset.names) == len(metric.names) == len(metric.codes)
-        points -= 1.5 * (is_one_each and metric.support["metric"] < 1.5)  # a header on two lines
     if model and metric and not (model.title or model.role) and metric.support["metric"] < 0:
         points -= 2.5  # two guesses at once
     for role, factor in keys.items():
@@ -159,7 +154,7 @@ def _points(reading: Reading) -> float:
     for factor in needed:
         if not factor.in_rows:
             points -= 0.25 if has_header_key else 3
-    if metric and metric.in_rows and not metric.role and _only_describes(metric, reading):
+    if metric and not metric.role and _is_idle(metric, reading):
         points -= 3
     return points
 
@@ -171,11 +166,12 @@ def _is_within(factor: Factor, groups: Factor) -> bool:
     )
 
 
-def _only_describes(metric: Factor, reading: Reading) -> bool:
-    """Beside columns of metrics, one that names each dataset's main metric is no key."""
+def _is_idle(metric: Factor, reading: Reading) -> bool:
+    """Whether names that tell nothing apart only group the datasets, or name their main metrics."""
     others = Reading({k: f for k, f in reading.keys.items() if f is not metric}, reading.rest)
     has_columns = any(f.level and f.names[1:] and f.support["metric"] > 0 for f in reading.rest)
-    return has_columns and not others.is_needed(metric)
+    is_unlikely = metric.support["metric"] < 1.5 and len(metric.names) > 1
+    return (is_unlikely or (has_columns and metric.in_rows)) and not others.is_needed(metric)
 
 
 def _share_metrics(model: Factor, metric: Factor) -> bool:
@@ -186,73 +182,3 @@ def _share_metrics(model: Factor, metric: Factor) -> bool:
 
 def _names_every_column(factor: Factor) -> bool:
     return bool((factor.codes < 0).mean() <= 0.4)
-
-
-def doubts(readings: list[Reading], *, doubts_defaults: bool) -> list[Note]:
-    """A warning if another reading, which would give other verdicts, is nearly as good.
-
-    With ``doubts_defaults``, also if names are datasets only because nothing speaks against it.
-    """
-    best = readings[0]
-    close = [other for other in readings[1:] if best.points - other.points < _CLEAR_LEAD]
-    model = best.keys["model"]
-    for other in close:
-        rival = other.keys.get("model", model)
-        if rival.in_rows != model.in_rows:
-            side = "rows" if model.in_rows else "columns"
-            message = (
-                f"The table does not show where its models are; the {side} were taken as the "
-                "models."
-            )
-            advice = 'Pass models_in="rows" or models_in="columns" to settle it.'
-            return [Note("orientation-guessed", "warning", message, advice)]
-    for other, (role, factor) in product(close, best.keys.items()):
-        is_numbered = role in other.keys and not any(map(str.isalpha, other.keys[role].names[0]))
-        unkeyed = (
-            "label" if role != "model" and other.is_needed(factor) and not is_numbered else role
-        )
-        second = next((key for key, rival in other.keys.items() if rival is factor), unkeyed)
-        if second != role and len(factor.own_names) > 1:
-            return [_role_guessed(factor.own_names[0], role, second)]
-    if not model.role and model.level and not getattr(best.keys.get("dataset"), "title", None):
-        metrics = [name for name in model.own_names if is_metric(name) and len(name) > 4]
-        if metrics and doubts_defaults:
-            return [_role_guessed(metrics[0], "model", "metric")]
-    rivals = [other.keys.get("model") for other in close]
-    for label in best.rest:
-        is_open = not (label.role or model.role) and label.own_names and best.is_needed(label)
-        if is_open and (label in rivals or _holds_variants(label)):
-            return [_models_guessed(model.names[0], label.own_names[0])]
-    dataset = best.keys.get("dataset")
-    if doubts_defaults and dataset and model.in_rows and _is_default(dataset):
-        if dataset.in_rows:
-            return [_role_guessed(dataset.own_names[0], "dataset", "label")]
-        if "metric" not in best.keys:
-            return [_role_guessed(dataset.own_names[0], "dataset", "metric")]
-    return []
-
-
-def _holds_variants(label: Factor) -> bool:
-    """Under each dataset may stand a baseline and "+ ours", beside which the rows are backbones."""
-    return not label.in_rows and any(map(words.is_variant, label.names))
-
-
-def _is_default(dataset: Factor) -> bool:
-    support = dataset.support
-    is_open = dataset.role is None and len(dataset.own_names) > 1
-    return is_open and support["dataset"] <= AS_DATASETS and support["metric"] >= AS_METRICS
-
-
-def _models_guessed(name: str, other: str) -> Note:
-    message = (
-        f'"{name}" and the names beside it were taken as the models, but the table may compare '
-        f'"{other}" and those beside that.'
-    )
-    advice = f'Pass roles={{"{name}": "model"}} or roles={{"{other}": "model"}} to settle it.'
-    return Note("roles-guessed", "warning", message, advice)
-
-
-def _role_guessed(name: str, role: str, other: str) -> Note:
-    message = f'"{name}" and the names beside it were taken as {role}s, but may be {other}s.'
-    advice = f'Pass roles={{"{name}": "{role}"}} or roles={{"{name}": "{other}"}} to settle it.'
-    return Note("roles-guessed", "warning", message, advice)

@@ -1,7 +1,7 @@
 """What the numbers of one row or column say about another: its mean, gain, bounds or scale."""
 
 from collections.abc import Iterator
-from itertools import pairwise, permutations
+from itertools import compress, pairwise, permutations
 
 import numpy as np
 import pandas as pd
@@ -46,8 +46,10 @@ def settings_telling_apart(names: list[Column], scores: list[Column]) -> list[Co
 def same_for_every_model(scores: list[Column], names: list[Column], models: Column) -> list[Column]:
     """The columns that depend on the dataset or the setting, and never on the model."""
     n = len(scores[0].numbers)
-    keys = [np.zeros(n), *(c.names.codes[:n] for c in names if is_repetitive(c))]
-    if pd.Series(models.names.codes[:n]).groupby(keys).nunique().median() < 3:
+    model = pd.Series(models.names.codes[:n])
+    codes = [column.names.codes[:n] for column in names]
+    keys = [np.zeros(n), *(key for key in codes if model.groupby(key).nunique().median() > 2)]
+    if model.groupby(keys).nunique().median() < 3:
         return []
     return [
         column
@@ -124,22 +126,18 @@ def _mostly(holds: FloatArray, values: FloatArray) -> bool:
 
 
 def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
-    """The lines that are always far from others that lie close together; or just the first."""
+    """The lines, or just the first, that are far from most others while these lie close."""
     lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
-    if len(lines) < 3:
+    if len(lines) < 3 or len(lines[0].numbers) < 3:
         return []
-    odd = []
-    for line in unexplained([*lines[:-1][:_MOST_COMPARED], lines[-1]] if anywhere else lines[:1]):
-        others = abs(np.array([other.numbers for other in lines if other is not line]))
-        own, low, high = abs(line.numbers), np.fmin.reduce(others), np.fmax.reduce(others)
-        is_count = line.is_whole and line is lines[0] and not any(x.is_whole for x in lines[1:])
-        gap = _FAR_FOR_COUNTS if is_count else _FAR
-        is_far = ((own > gap * high) | (gap * own < low))[np.isfinite(own + low)]
-        are_close = _mostly(high < 2 * low, low) or np.fmax.reduce(high) <= 1
-        are_close |= np.fmax.reduce(high) < _FAR * np.fmin.reduce(low)
-        if line.name and len(is_far) > 2 and is_far.all() and are_close:
-            odd.append(line)
-    return odd
+    sizes = pd.DataFrame([abs(line.numbers) for line in lines]).replace(0, np.nan)
+    ratios = np.exp((np.log(sizes) - np.log(sizes.median())).abs())
+    is_count = lines[0].is_whole and not any(line.is_whole for line in lines[1:])
+    gaps = np.array([_FAR_FOR_COUNTS if is_count else _FAR, *[_FAR] * (len(lines) - 1)])
+    is_far = ratios.quantile(0.2, axis=1).to_numpy() > gaps
+    if ratios[~is_far].max().median() > _FAR / 2 and sizes[~is_far].max().max() > 1:
+        return []
+    return unexplained(list(compress(lines if anywhere else lines[:1], is_far)))
 
 
 def unnamed_mean(lines: list[Column]) -> Column | None:

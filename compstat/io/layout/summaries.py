@@ -188,7 +188,8 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         names = names[:50] + names[-50:]
     kinds = {name: kind for name in names if (kind := words.summary_kind(name))}
     kinds = {name: kind for name, kind in kinds.items() if _may_hold(kind, name, axis, tidy)}
-    if len(names) - len(kinds) == 1 and axis in layout.headers.keys() & {"dataset", "metric"}:
+    n_plain = sum(kinds.get(name, "other") == "other" for name in names)
+    if n_plain == 1 and axis in layout.headers.keys() & {"dataset", "metric"}:
         kinds = {n: kind for n, kind in kinds.items() if kind != "mean"}  # "Overall" and a subset
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
