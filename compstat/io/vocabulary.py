@@ -336,7 +336,7 @@ def summary_kind(name: str) -> str | None:
 
 def is_group_summary(name: str) -> bool:
     """Whether a name ends as that of a summary of some datasets does: "STS Avg."."""
-    is_part = re.search("[/,(]", name)  # as "POPE/Overall" is of one dataset
+    is_part = re.search(r"\S/|[,(]", name)  # "POPE/Overall" is one dataset
     return bool(re.fullmatch(rf".+ (?:{_MEAN}|total)", words_of(name))) and not is_part
 
 

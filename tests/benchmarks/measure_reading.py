@@ -18,7 +18,7 @@ A reading is *right* if its models, datasets, metrics, number of scores, spot ce
 agree with the record. Names match if one holds the other or all its words, whatever their case and
 signs. A lone metric need not have its name, which often stands in the prose. An unknown direction
 counts as "higher".
-A cost (time, speed, memory, operations, money) may be kept as a metric of its own, which nothing pools.
+A cost (time, speed, memory, operations, money) may be kept as a metric of its own.
 
 Only where ``ambiguous`` is given do these *second readings* count too:
 

@@ -190,7 +190,7 @@ def _of_names(factor: Factor, table: Table) -> Points:
         + as_metric
         - 1.5 * (models + datasets)
         - 2 * max(counts, conditions)
-        - (len(names) > _MOST_UNKNOWN_METRICS and mentions < 0.2)
+        - (table.is_from_paper and len(names) > _MOST_UNKNOWN_METRICS and mentions < 0.2)
         - 0.5 * parts,
     }
 
