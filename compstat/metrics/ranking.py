@@ -64,9 +64,10 @@ def stepper(positive: BoolArray, scores: AnyArray) -> Callable[[AnyArray], Steps
 
 
 def _picker(columns: AnyArray) -> Callable[[AnyArray], AnyArray]:
-    """Selects those columns, with no copy if they are in order, as one model's cells are."""
+    """Selects those columns, more quickly if they are in order, as one model's cells are."""
     if len(columns) and (np.diff(columns) == -1).all():
-        return lambda weights: weights[:, columns[-1] : columns[0] + 1][:, ::-1]
+        # NumPy copies and then sums in half the time that it takes to sum backwards.
+        return lambda weights: weights[:, columns[-1] : columns[0] + 1][:, ::-1].copy()
     return lambda weights: weights.take(columns, axis=1)
 
 

@@ -31,7 +31,7 @@ from compstat.stats.pairs import Batch, assemble
 from compstat.stats.ranks import posthoc
 from compstat.stats.validation import differences
 
-_CELLS_AT_ONCE = 2**16  # differences: few enough to stay in the cache
+_CELLS_AT_ONCE = 2**17  # differences: few enough to stay in the cache
 _ZERO_RULES = {
     "drop": ("Differences of zero were dropped.",),
     "pratt": ("Differences of zero were ranked and then dropped.", "pratt1959"),

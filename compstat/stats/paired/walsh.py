@@ -17,7 +17,7 @@ _MARGIN = 24  # places of a sample between each pivot and the expected answer
 _ROUNDING = 4 * np.finfo(np.float64).eps
 # For many rows at once:
 _GRID = 2**22  # steps from 0 to 1 of the whole numbers on which rows are searched
-_BISECTIONS = 7
+_BISECTIONS = 8
 _LIST_LENGTHS = (0, 64, 256, 1024)  # NumPy sorts short rows of floats several times faster
 
 
@@ -56,6 +56,8 @@ def _select_in_rows(
         at = np.flatnonzero(is_inside & (counts > fewest) & (counts <= most))
         sums = _sorted_sums(scaled[rows[at]], start[at], widths[at], most)
         found[at] = sums[np.arange(len(at)), among[at]] / 2
+    at = np.flatnonzero(is_inside & (counts > _LIST_LENGTHS[-1]))
+    found[at] = _only_sum(scaled[rows[at]], start[at], stop[at]) / 2
     found = np.where(np.abs(found) > 2, np.copysign(np.inf, found), found)
     return np.asarray(np.ldexp(found, exponent[rows, 0]))
 
@@ -106,6 +108,16 @@ def _sorted_sums(cells: FloatArray, start: AnyArray, widths: AnyArray, length: i
     sums[listed] = np.repeat(cells.take(used), widths) + cells.take(partners)
     sums.sort()
     return sums
+
+
+def _only_sum(cells: FloatArray, start: AnyArray, stop: AnyArray) -> FloatArray:
+    """The value of a row's sums between two cuts if they are all tied, and otherwise NaN."""
+    own, used = np.arange(cells.shape[1]), stop > start
+    first, last = (
+        cells + np.take_along_axis(cells, (own + end) * used, axis=1) for end in (start, stop - 1)
+    )
+    least = first.min(axis=1, where=used, initial=np.inf)
+    return np.where(least == last.max(axis=1, where=used, initial=-np.inf), least, np.nan)
 
 
 class WalshAverages:
