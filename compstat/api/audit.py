@@ -18,7 +18,14 @@ from compstat.core.display.text import printable
 from compstat.core.errors import Note, announces_warnings
 from compstat.core.records.analyses import MissingPolicy, Settings
 from compstat.core.records.audit import AuditRecord, Verdict
-from compstat.core.validation import Better, Rng, as_seed, check_choice, check_probability
+from compstat.core.validation import (
+    Better,
+    Rng,
+    as_seed,
+    check_choice,
+    check_probability,
+    is_several,
+)
 from compstat.io.tidy.request import Role
 from compstat.report.prose.audit import audit_report
 
@@ -295,6 +302,5 @@ def audit(
     )
     sizes = Sizes.checked(scores, n_test=n_test, n_runs=n_runs, n_datasets=n_datasets)
     if against is not None:
-        is_one = isinstance(against, str) or not isinstance(against, Iterable)
-        against = [str(against)] if is_one else list(against)
+        against = list(against) if is_several(against) else [str(against)]
     return Audit(audit_scores(scores, settings, sizes, against))

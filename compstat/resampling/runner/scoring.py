@@ -15,7 +15,7 @@ from compstat.core.errors import InputError, Note
 from compstat.core.predictions import Predictions
 from compstat.core.run import PROBABILITIES, TIMINGS, DatasetRecord, Fit, RunRecord
 from compstat.core.scores import Scores
-from compstat.core.validation import AnyArray, Better, check_whole
+from compstat.core.validation import AnyArray, Better, as_list, check_whole
 from compstat.metrics.adapters import ScorerMetric
 from compstat.metrics.base import Metric, UndefinedMetricError
 from compstat.metrics.info import metric_info
@@ -46,10 +46,9 @@ def as_metrics(
     """Metrics by name, in order. Timings, and names among ``known``, need no computing: None."""
     if isinstance(metrics, Mapping):
         return {metric.name: metric for metric in resolve_all(metrics)}
-    several = isinstance(metrics, Iterable) and not isinstance(metrics, str)
     stored = {*TIMINGS, *known}
     found: list[tuple[str, Metric | None]] = []
-    for one in list(metrics) if several else [metrics]:
+    for one in as_list(metrics):
         if isinstance(one, str) and one in stored:
             found.append((one, None))
         else:
@@ -172,21 +171,7 @@ def pooled_predictions(
     """
     record.require_predictions("Pooling the test sets")
     data = record.dataset(dataset)
-    if repeat is not None:
-        repeat = check_whole("repeat", repeat, minimum=0)
-    # With one split, the seeds are the repeats.
-    rounds = [s.key.seed if s.key.repeat is None else s.key.repeat for s in data.splits]
-    scored = data.scored_positions if data.design.scheme.extends else range(len(rounds))
-    positions = [i for i in scored if repeat in (None, rounds[i])]
-    if not positions:
-        raise InputError(f"repeat must be from 0 to {rounds[scored[-1]]}, not {repeat}.")
-    tested = np.concatenate([data.splits[i].test for i in positions])
-    if len(np.unique(tested)) < len(tested):
-        advice = " Choose one round with repeat=." if repeat is None and any(rounds) else ""
-        raise InputError(
-            f"This run ({data.design}) tests some rows more than once, so its predictions are "
-            f"not those of one test set.{advice}"
-        )
+    positions = _splits_to_pool(data, repeat)
     fits = {}
     for model in record.models:
         if failed := data.fits[model].failures.keys() & positions:
@@ -215,6 +200,26 @@ def pooled_predictions(
         record.models,
         data.rows.take(rows),
     )
+
+
+def _splits_to_pool(data: DatasetRecord, repeat: int | None) -> list[int]:
+    """The positions of that repeat's splits, or of all. No row may be tested twice in them."""
+    if repeat is not None:
+        repeat = check_whole("repeat", repeat, minimum=0)
+    # With one split, the seeds are the repeats.
+    rounds = [s.key.seed if s.key.repeat is None else s.key.repeat for s in data.splits]
+    scored = data.scored_positions if data.design.scheme.extends else range(len(rounds))
+    positions = [i for i in scored if repeat in (None, rounds[i])]
+    if not positions:
+        raise InputError(f"repeat must be from 0 to {rounds[scored[-1]]}, not {repeat}.")
+    tested = np.concatenate([data.splits[i].test for i in positions])
+    if len(np.unique(tested)) < len(tested):
+        advice = " Choose one round with repeat=." if repeat is None and any(rounds) else ""
+        raise InputError(
+            f"This run ({data.design}) tests some rows more than once, so its predictions are "
+            f"not those of one test set.{advice}"
+        )
+    return positions
 
 
 def score_run(record: RunRecord, metrics: Any = None) -> Scores:
