@@ -125,7 +125,9 @@ def _infer(scores: Scores, metric: str, caption: str) -> tuple[Better, Evidence]
     is_blank = metric not in scores.better and bool(_ANY_QUANTITY.fullmatch(name))
     if is_alone:
         signs["headers"] = _of_headers(scores)
-    if is_blank or _TOP_K.fullmatch(name):
+    # Beside a metric that has a name, a caption's "error" is likely about that one.
+    has_named = not all(_TOP_K.fullmatch(words.words_of(other)) for other in scores.better)
+    if (is_blank or _TOP_K.fullmatch(name)) and not has_named:
         signs["mention"] = _of_mentions(sentences, scores, metric)
     if (is_alone or is_blank) and not any(signs.values()) and _is_minimised(scores, metric):
         signs["custom"] = "lower"

@@ -68,6 +68,7 @@ def test_the_table_shows_a_direction_and_a_note_says_how(source, better, reason)
         table("Four tasks. Results and errors.", add=40),
         table("Four series, by forecast accuracy.", add=40),
         table(names=("F1", "F2", "F3", "F4")),
+        by_metric("Results. We report F1.").replace("QX", "Toxicity score"),
         by_metric("Results. Lower is better."),  # but not for F1
         by_metric("Results. Higher is better, except for QX."),
     ],
