@@ -74,12 +74,15 @@ class ScoredModels:
 
     def without_each(self, model: str) -> FloatArray:
         """The metric with each unit left out in turn; not finite where it is then undefined."""
-        if model not in self._without:
-            self.value(model)  # refuses an undefined metric
-            with np.errstate(divide="ignore", invalid="ignore"):
-                self._without[model] = self.metric._without_each(
-                    self.task, self.y_true, self.output(model), self.groups
-                )
+        if model in self._without:
+            return self._without[model]
+        given = self.task, self.y_true, self.output(model)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if self.groups is None and (both := self.metric._value_and_without_each_row(*given)):
+                self._values[model], self._without[model] = both
+            else:
+                self.value(model)  # refuses an undefined metric
+                self._without[model] = self.metric._without_each(*given, self.groups)
         return self._without[model]
 
     def kernel(self, model: str, rows: IntArray) -> Kernel:
