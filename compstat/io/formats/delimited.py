@@ -80,11 +80,9 @@ def _fit(sample: str, separator: str) -> float:
 def _quote_of(text: str, separator: str) -> str:
     """Weka quotes with apostrophes."""
     start, edge = text[:_SAMPLE_CHARACTERS], re.escape(separator)
-    if "'" not in start and not start.startswith("Key_Dataset"):
-        return '"'
-    in_apostrophes = re.search(rf"(?:^|{edge})'[^'\n]*'(?:{edge}|$)", start, re.MULTILINE)
-    in_quotes = re.search(rf'(?:^|{edge}) *"', start, re.MULTILINE)
-    return "'" if not in_quotes and (in_apostrophes or start.startswith("Key_Dataset")) else '"'
+    in_apostrophes = "'" in start and re.search(rf"(?m)(?:^|{edge})'[^'\n]*'(?:{edge}|$)", start)
+    may_be_weka = in_apostrophes or start.startswith("Key_Dataset")
+    return "'" if may_be_weka and not re.search(rf'(?m)(?:^|{edge}) *"', start) else '"'
 
 
 def _reader(text: str, separator: str) -> Any:

@@ -52,23 +52,21 @@ def _select_in_rows(
     among, counts = positions - start.sum(axis=1), widths.sum(axis=1)
     found = np.full(len(rows), np.nan)
     is_inside = (among >= 0) & (among < counts)
+    at = np.flatnonzero(is_inside & (counts > _LIST_LENGTHS[-2]))  # so many are mostly one tie
+    found[at] = _only_sum(scaled[rows[at]], start[at], stop[at]) / 2
     for fewest, most in itertools.pairwise(_LIST_LENGTHS):
-        at = np.flatnonzero(is_inside & (counts > fewest) & (counts <= most))
+        at = np.flatnonzero(is_inside & np.isnan(found) & (counts > fewest) & (counts <= most))
         sums = _sorted_sums(scaled[rows[at]], start[at], widths[at], most)
         found[at] = sums[np.arange(len(at)), among[at]] / 2
-    at = np.flatnonzero(is_inside & (counts > _LIST_LENGTHS[-1]))
-    found[at] = _only_sum(scaled[rows[at]], start[at], stop[at]) / 2
     found = np.where(np.abs(found) > 2, np.copysign(np.inf, found), found)
     return np.asarray(np.ldexp(found, exponent[rows, 0]))
 
 
 def _bracket(grid: AnyArray, sizes: IntArray, positions: IntArray) -> tuple[AnyArray, AnyArray]:
     """A limit below each answer and one above it, by bisection."""
-    # The lowest k cells have k (k + 1) / 2 averages, none above the last of them.
-    above = sizes * (sizes + 1) // 2 - 1 - positions
-    up, down = (
-        (np.sqrt(8 * np.maximum(k, 0) + 1) - 1).astype(int) // 2 for k in (positions, above)
-    )
+    # The k cells at either end have k (k + 1) / 2 averages, none beyond the innermost of them.
+    from_each_end = np.maximum([positions, sizes * (sizes + 1) // 2 - 1 - positions], 0)
+    up, down = (np.sqrt(8 * from_each_end + 1) - 1).astype(int) // 2
     cells = np.clip([sizes - 1 - down, up], 0, np.maximum(sizes - 1, 0))
     low, high = grid[np.arange(len(grid)), cells] // 4
     low -= 1
