@@ -67,7 +67,7 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
     layout.ignored_rows = {row for row, role in overrides.rows.items() if role == "ignore"}
     levels = _levels(layout, table, request)
     factors = [*map(_header_factor, levels), *_row_factors(roles, levels)]
-    if table.is_from_paper and len(levels) == 1:
+    if len(levels) == 1 and (table.is_from_paper or not roles.scores[-1].name):
         _mark_unnamed_mean(layout, factors[0])
     _move_corner_title(factors, table)
     weigh(factors, table, roles.scores, request.claim)
@@ -164,7 +164,8 @@ def _mark_unnamed_mean(layout: Layout, header: Factor) -> None:
     mean = relations.unnamed_mean(scores)
     if mean and not mean.role and header.level:
         layout.overrides.columns[mean] = "summary"
-        header.mean = header.level.names[scores.index(mean)]
+        names, at = header.level.names, scores.index(mean)
+        header.mean = names[at] = names[at] or mean.address
 
 
 def _header_factor(level: Level) -> Factor:

@@ -13,7 +13,7 @@ from compstat.metrics.info import is_metric, mentions_metric, metric_info, state
 
 _MOST_PEERS = 30
 _SIZE_UNITS = {"k", "K", "M", "B", "G", "T"}
-_COST_UNITS = {"ms", "s", "sec", "min", "h", "kB", "KB", "MB", "GB"}
+_COST_UNIT = re.compile(r"[mµμun]?s|sec|min|h|[kKMG]B|\w+/s|[x×]|(?i:fps|[mgt](?:flop|mac)s?)")
 _FEWEST_FLAGS = 8
 _MOST_SETTINGS = 30
 
@@ -132,6 +132,8 @@ def is_fact(row: Column, rows: list[Column], *, has_metrics: bool) -> bool:
 def units_in(line: Column) -> set[str]:
     """The units of the first numbers; "" for none."""
     texts = line.values[:20][line.kinds[:20] == Kind.NUMBER] if line.is_text else []
+    if all(text[-1].isdigit() for text in texts):  # which spares parsing each
+        return {""} if len(texts) else set()
     return {cell.unit for text in texts if (cell := parse_cell(text))}
 
 
@@ -143,7 +145,9 @@ def mixes_units(column: Column) -> bool:
 
 def costs_among(scores: list[Column]) -> list[Column]:
     """Costs that cannot be one more metric: in mixed units, or known by their unit alone."""
-    in_units = [c for c in scores if units_in(c) and units_in(c) <= _COST_UNITS]
+    in_units = [
+        c for c in scores if (units := units_in(c)) and all(map(_COST_UNIT.fullmatch, units))
+    ]
     if all(column in in_units or is_summary(column) for column in scores):
         in_units = []
     return [

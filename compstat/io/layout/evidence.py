@@ -80,7 +80,7 @@ class Factor:
     @cached_property
     def n_codes(self) -> int:
         """How many names are in use, a blank among them."""
-        return len(pd.unique(self.codes))
+        return count_combinations([self.codes])
 
     @property
     def filled_codes(self) -> IntArray:
@@ -105,9 +105,19 @@ class Factor:
     def crosses(self, other: "Factor") -> bool:
         """Whether it varies beside another on its side, unlike a model's family or a run's name."""
         codes, others = self.codes, other.codes
-        pairs = len(pd.unique(codes.astype(int) * (others.max() + 2) + others))
+        pairs = count_combinations([codes, others])
         has_blanks = (codes < 0).any() and other.n_codes < len(others)  # under a name said once
         return pairs > max(self.n_codes, other.n_codes) or bool(has_blanks)
+
+
+def count_combinations(codings: list[IntArray]) -> int:
+    """How many different combinations there are."""
+    combined = np.zeros(len(codings[0]) if codings else 1, dtype=np.int64)
+    for codes in codings:
+        combined = combined * (int(codes.max(initial=0)) + 2) + codes + 1
+        if combined.max(initial=0) > 8 * len(combined):  # else counting is quicker than hashing
+            combined = pd.factorize(combined)[0]
+    return int(np.count_nonzero(np.bincount(combined))) or 1
 
 
 def _is_aside(name: str) -> bool:
@@ -119,7 +129,8 @@ def weigh(factors: list[Factor], table: Table, scores: list[Column], claim: str 
     """Add up each factor's support for being the models, the datasets and the metrics."""
     values, bold = _sampled_cells(scores[:_SAMPLED_COLUMNS])
     fits = {f: _bold_fit(f, factors, values, bold) for f in factors} if bold.any() else {}
-    gaps = {f: _usual_gap(f, factors, values) for f in factors} if table.origin else {}
+    is_printed = table.origin and len(table) <= _SAMPLED_ROWS
+    gaps = {f: _usual_gap(f, factors, values) for f in factors} if is_printed else {}
     for factor in factors:
         signs = [_of_header(factor, factors), _of_names(factor, table), _of_summaries(factor)]
         if factor.column:

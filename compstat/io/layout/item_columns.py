@@ -33,7 +33,7 @@ def mark_item_columns(table: Table, request: Request) -> None:
 
 def _names_items(column: Column, table: Table) -> bool:
     """Under "Image" or "Segment" may stand the scores on a dataset of that name."""
-    if column.holds_numbers and not column.is_whole:
+    if not words.is_item(column.name) or (column.holds_numbers and not column.is_whole):
         return False
     is_likely = len(table) >= MANY_ITEMS or column is table.columns[0]
     return words.is_item(column.name, surely=not (is_likely and column.is_whole))

@@ -7,9 +7,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from compstat.core.validation import IntArray
 from compstat.io import vocabulary as words
-from compstat.io.layout.evidence import Factor
+from compstat.io.layout.evidence import Factor, count_combinations
 from compstat.io.layout.overrides import KEYS
 
 _NO_KEY = (None, "label")
@@ -43,17 +42,7 @@ def _tells_apart(factor: Factor, keys: frozenset[Factor]) -> bool:
     aside = np.array([is_group and bool(words.summary_kind(name)) for name in factor.names])
     main = ~np.append(aside, False)[factor.codes] if aside.any() else slice(None)
     codes = [key.codes[main] for key in keys]
-    return _count([*codes, factor.codes[main]]) > _count(codes)
-
-
-def _count(codings: list[IntArray]) -> int:
-    """How many different combinations there are."""
-    combined = np.zeros(len(codings[0]) if codings else 1, dtype=np.int64)
-    for codes in codings:
-        combined = combined * (int(codes.max(initial=0)) + 2) + codes + 1
-        if combined.max(initial=0) > 8 * len(combined):  # else counting is quicker than hashing
-            combined = pd.factorize(combined)[0]
-    return int(np.count_nonzero(np.bincount(combined))) or 1
+    return count_combinations([*codes, factor.codes[main]]) > count_combinations(codes)
 
 
 def rank_readings(factors: list[Factor], models_in: str, *, rows_are_splits: bool) -> list[Reading]:
@@ -162,7 +151,8 @@ def _points(reading: Reading) -> float:
 def _is_within(factor: Factor, groups: Factor) -> bool:
     """Whether nearly every name stands in one of the groups only."""
     return (
-        not factor.crosses(groups) or _count([factor.codes, groups.codes]) < 1.25 * factor.n_codes
+        not factor.crosses(groups)
+        or count_combinations([factor.codes, groups.codes]) < 1.25 * factor.n_codes
     )
 
 
@@ -176,7 +166,7 @@ def _is_idle(metric: Factor, reading: Reading) -> bool:
 
 def _share_metrics(model: Factor, metric: Factor) -> bool:
     """Models are compared on the same metrics, whereas each dataset may have its own."""
-    pairs = _count([model.codes, metric.codes])
+    pairs = count_combinations([model.codes, metric.codes])
     return len(metric.own_names) <= 1 or pairs > max(len(model.names), len(metric.names))
 
 

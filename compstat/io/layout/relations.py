@@ -24,6 +24,7 @@ _FAR, _FAR_FOR_COUNTS = 4, 5 / 3  # as ratios to the nearest score
 _MOST_LEFT_OUT = 3  # of a printed mean, at each end
 _MOST_COMPARED = 30  # columns, of which every pair is tried
 _MOST_SETTINGS = 3
+_MOST_SCALED = 100
 
 
 def settings_telling_apart(names: list[Column], scores: list[Column]) -> list[Column]:
@@ -128,7 +129,7 @@ def _mostly(holds: FloatArray, values: FloatArray) -> bool:
 def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
     """The lines, or just the first, that are far from most others while these lie close."""
     lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
-    if len(lines) < 3 or len(lines[0].numbers) < 3:
+    if not 3 <= len(lines) <= _MOST_SCALED or len(lines[0].numbers) < 3:
         return []
     sizes = pd.DataFrame([abs(line.numbers) for line in lines]).replace(0, np.nan)
     ratios = np.exp((np.log(sizes) - np.log(sizes.median())).abs())

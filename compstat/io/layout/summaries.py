@@ -23,6 +23,7 @@ _STATISTICS: dict[str, tuple[str, ...]] = {
 }
 _FEWEST_FOR_MEDIAN = 20  # of fewer datasets, one may well be the middle one for every model
 _MOST_PRINTED_DATASETS = 200
+_MOST_PRINTED_CELLS = 10_000
 _UNNAMED_ROW = "(last row)"
 _RANKS_AND_WINS = ("rank", "mean-rank", "wins")
 
@@ -143,31 +144,38 @@ def _averaged_beside(name: str, names: list[str], tidy: Tidy) -> int:
     return 0
 
 
-def _unnamed_mean(tidy: Tidy) -> dict[str, str]:
-    """The last dataset, if its scores are the means or medians of the others, whatever its name."""
+def _unnamed_summary(tidy: Tidy) -> dict[str, str]:
+    """The last or first dataset, if it holds a statistic of the others, whatever its name."""
     frame = tidy.frame
     is_blank = frame["dataset"].isna() & (frame[ROW] == frame[ROW].max())
     datasets = frame["dataset"]
     if is_blank.any():
         datasets = datasets.astype(object).mask(is_blank, _UNNAMED_ROW)
     names = distinct_in(datasets)
-    keys = tidy.present("model", "metric", *SPLIT_KEYS, "position")
-    is_last = datasets == names[-1]
-    if len(names) < 4 or "decimals" not in frame or frame[is_last].duplicated(keys).any():
+    if len(names) < 4 or len(frame) > _MOST_PRINTED_CELLS:
         return {}
-    others = frame[~is_last].groupby(keys, observed=True)["value"].agg(["mean", "median", "std"])
-    last = frame[is_last].merge(others.reset_index(), on=keys)
-    unit = 10.0 ** -last["decimals"].astype(float).clip(0, 9)
-    # A match must be too close to be chance.
-    kinds = [k for k in ("mean", "median") if ((last["value"] - last[k]).abs() <= unit).all()]
-    if len(names) < _FEWEST_FOR_MEDIAN and "median" in kinds:
-        kinds.remove("median")
-    if len(last) < 2 or not kinds or not (unit / last["std"]).clip(upper=1).prod() < 1e-3:
-        return {}
-    frame["dataset"] = datasets
-    message = f'"{names[-1]}" was taken as a summary: its scores are the {kinds[0]}s of the others.'
-    tidy.notes.append(Note("summary-or-dataset", "warning", message))
-    return {names[-1]: kinds[0]}
+    kinds = ["mean", "sum", "median"] if len(names) >= _FEWEST_FOR_MEDIAN else ["mean", "sum"]
+    for name in (names[-1], names[0]):
+        if kind := _statistic_held(datasets == name, kinds, tidy):
+            frame["dataset"] = datasets
+            message = f'"{name}" was taken as a summary: its scores are the {kind}s of the others.'
+            tidy.notes.append(Note("summary-or-dataset", "warning", message))
+            return {name: "other" if kind == "sum" else kind}
+    return {}
+
+
+def _statistic_held(is_own: pd.Series, kinds: list[str], tidy: Tidy) -> str | None:
+    """Which statistic of the other scores these are, to their last printed digit."""
+    frame, keys = tidy.frame, tidy.present("model", "metric", *SPLIT_KEYS, "position")
+    if "decimals" not in frame or frame[is_own].duplicated(keys).any():
+        return None
+    others = frame[~is_own].groupby(keys, observed=True)["value"].agg([*kinds, "std", "count"])
+    own = frame[is_own].merge(others.reset_index(), on=keys)
+    unit = 10.0 ** -own["decimals"].astype(float).clip(0, 9)
+    if len(own) < max(2, is_own.sum()) or not (unit / own["std"]).clip(upper=1).prod() < 1e-3:
+        return None  # a match must be too close to be chance
+    slack = {kind: unit * (own["count"] ** 0.5 if kind == "sum" else 1) for kind in kinds}
+    return next((k for k in kinds if ((own["value"] - own[k]).abs() <= slack[k]).all()), None)
 
 
 def _take_as_scores(tidy: Tidy, summaries: pd.DataFrame) -> None:
@@ -197,7 +205,7 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         kinds |= dict.fromkeys(groups, "other")
         _doubt_group_means(groups, names, tidy)
     if axis == "dataset" and names and not kinds:
-        return _means_called_all(names, tidy) or _unnamed_mean(tidy)
+        return _means_called_all(names, tidy) or _unnamed_summary(tidy)
     if not kinds or axis in (*SPLIT_KEYS, "position"):
         return kinds
     if axis == "metric":

@@ -118,3 +118,28 @@ def test_a_group_mean_that_does_not_reproduce_is_doubted():
     doubted = text.format("55.0,41.0")
     (roles,) = advised_roles(note(cs.read(doubted), "summary-or-dataset").advice)
     assert len(cs.read(doubted, roles=roles).datasets) == 5
+
+
+def test_a_first_row_that_adds_up_the_others_is_no_dataset():
+    text = "Domain,ash,elm\nSuite (300),141,159\nw,18,26\nx,0,3\ny,26,28\nz,97,102\n"
+    scores = cs.read(text)
+    assert (scores.datasets, warnings_of(scores)) == (tuple("wxyz"), ["summary-or-dataset"])
+
+
+def test_a_nameless_last_column_of_means():
+    text = (
+        "Method,x,y,z,\nash,40.0,50.0,60.0,50.0\nelm,42.3,51.5,62.5,52.1\noak,55.0,58.0,70.0,61.0\n"
+    )
+    assert cs.read(text).datasets == ("x", "y", "z")
+
+
+def test_columns_of_ranks_belong_to_the_metric_that_they_name():
+    text = "model,mae,rmse,mae_rank,rmse_rank\nash,50.1,92.5,1,2\nelm,52.9,91.8,2,1\n"
+    scores = cs.read(text)
+    assert (scores.metrics, list(scores.tidy()["printed_rank"])) == (("mae", "rmse"), [1, 2, 2, 1])
+
+
+def test_a_column_far_from_the_other_models_is_doubted_wherever_it_stands():
+    text = "dataset,ash,share,elm,oak\nx,.81,14.6,.82,.80\ny,.71,9.6,.73,.72\nz,.91,35.9,.90,.93\n"
+    (roles,) = advised_roles(note(cs.read(text), "odd-column").advice)
+    assert cs.read(text, roles=roles).models == ("ash", "elm", "oak")
