@@ -103,6 +103,8 @@ def notes_of_pairs(
     model_a: Sequence[str], model_b: Sequence[str], notes: Sequence[Sequence[Note]]
 ) -> tuple[Note, ...]:
     """Give each note once, saying which pairs it concerns unless that is all of them."""
+    if not any(notes):
+        return ()
     pairs = (f"{a} versus {b}" for a, b in zip(model_a, model_b, strict=True))
     return scoped_notes(list(zip(pairs, notes, strict=True)))
 

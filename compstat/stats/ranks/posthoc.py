@@ -311,9 +311,11 @@ def range_tail(q: FloatArray, k: int) -> FloatArray:
     def tails_of(part: slice) -> FloatArray:
         span = values[part, np.newaxis]
         top = span / 2 + _GRID  # the largest of the k
-        below = ndtr(top)
+        # The grid is symmetric, so the chance of lying under top - span is one of those above top.
+        tail = ndtr(-np.abs(top))
+        below, above = np.where(top > 0, 1 - tail, tail), np.where(top > 0, tail, 1 - tail)
         with np.errstate(divide="ignore"):
-            all_near = (k - 1) * np.log1p(-np.minimum(ndtr(top - span) / below, 1.0))
+            all_near = (k - 1) * np.log1p(-np.minimum(above[:, ::-1] / below, 1.0))
         density = np.exp((k - 1) * np.log(below) - top**2 / 2) * (k / math.sqrt(2 * math.pi))
         return np.asarray(-_STEP * (density * np.expm1(all_near)).sum(axis=1))
 

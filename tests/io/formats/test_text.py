@@ -6,6 +6,7 @@ import io
 import pytest
 
 import compstat as cs
+from compstat.io.formats.delimited import read_delimited
 
 CSV = "dataset,naïve,elm\nnorth,0.91 ± 0.01,0.82\nsouth,0.73,0.75\neast,0.64,0.57\n"
 VALUES = [0.91, 0.82, 0.73, 0.75, 0.64, 0.57]
@@ -64,6 +65,13 @@ def test_an_encoding_that_does_not_fit(encoding, message):
 )
 def test_line_ends_separators_and_quotes(text):
     assert_is_the_table(cs.read(text))
+
+
+def test_a_text_without_quotes_is_split_as_the_csv_module_splits_it():
+    text = "\nnamé,  a,\tb \n\n \nx\\,,1\n,\ny,2,3,4"
+    plain, quoted = (read_delimited(own, ",") for own in (text, text.replace("y", '"y"')))
+    for part in ("cells", "kinds", "rows", "widths"):
+        assert getattr(plain, part).tolist() == getattr(quoted, part).tolist()
 
 
 def test_semicolons_imply_decimal_commas():
