@@ -169,17 +169,26 @@ def _write_column(column: pd.Series, writer: Writer) -> dict[str, Any]:
             "ordered": bool(dtype.ordered),
             "codes": writer.array(column.cat.codes.to_numpy()),
         }
+    codes, values = _factorized(column)
+    return {
+        "dtype": str(dtype),
+        "values": [to_plain(value) for value in values],
+        "codes": writer.array(np.array(codes, dtype=np.min_scalar_type(len(values)))),
+    }
+
+
+def _factorized(column: pd.Series) -> tuple[Any, list[Any]]:
+    """Each cell's place among the distinct values, and those in the order of their first use."""
+    if column.dtype.kind in "iu" or getattr(column.dtype, "storage", "") == "pyarrow":
+        codes, values = column.factorize(use_na_sentinel=False)
+        return codes, values.tolist()
     # By type and repr, since 1, 1.0 and True are equal, and a NaN is not equal to itself.
     distinct: dict[tuple[type, str], tuple[int, Any]] = {}
     codes = [
         distinct.setdefault((type(value), repr(value)), (len(distinct), value))[0]
         for value in column.tolist()
     ]
-    return {
-        "dtype": str(dtype),
-        "values": [to_plain(value) for _, value in distinct.values()],
-        "codes": writer.array(np.array(codes, dtype=np.min_scalar_type(len(distinct)))),
-    }
+    return codes, [value for _, value in distinct.values()]
 
 
 def _read_column(plain: Mapping[str, Any], reader: Reader) -> pd.Series:
