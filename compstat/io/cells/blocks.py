@@ -1,6 +1,7 @@
 """Tables in several parts: sections, blocks under new headers, and halves side by side."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -12,6 +13,7 @@ from compstat.io.cells.markup import SPANNED, clean_names, emphasis_of, plain
 from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import MOST_PRINTED_ROWS, Column, Grid, Table, score_columns
 
+_DASHES = re.compile("[-–—]+")
 _NOTE = re.compile(
     r"[#*†‡(]|//|\S+( \S+){3}|.*(?:: |:$|\.$)|(?:notes?|source|page|generated|exported|end)\b",
     re.IGNORECASE,
@@ -49,7 +51,9 @@ def without_first_heading(head: Grid, body: Grid) -> tuple[Grid, str]:
         is_lone = len(set(map(plain, head.cells[at, 1:])) - {""}) == 1
         is_alike = (body.kinds[:-1, 1:] == head.kinds[at, 1:]).all(axis=1)
         others = [
-            row for row in np.flatnonzero(is_alike) if len(_heading_texts(body, row, head)) == 1
+            row
+            for row in np.flatnonzero(is_alike).tolist()
+            if len(_heading_texts(body, row, head)) == 1
         ]
         if is_lone and others and Kind.TEXT in head.kinds[at, 1:]:
             corner = head.cells[at, 0]
@@ -95,7 +99,7 @@ def take_out_sections(body: Grid, title: str) -> tuple[Grid, list[str], list[str
         headings = [row for row in lone if row in headings or (is_empty[row] and row < last)]
     is_row[lone] = True
     is_row[headings] = False
-    texts = {row: " ".join(body.texts(row)) for row in headings}
+    texts = {row: " ".join(body.texts(row)).rstrip("-–— ") or "-" for row in headings}
     has_sections = any(row < last for row in headings)
     sections = _sections(texts, is_row, title, names) if has_sections else []
     return body.take(is_row), sections, list(texts.values())
@@ -125,6 +129,11 @@ def _is_lone_text(body: Grid, row: int, scores: BoolArray) -> bool:
     texts = body.texts(row)
     is_cut = body.widths[row] < len(body.columns) and bool(_NOTE.match(texts[0]))
     starts_row = body.kinds[row, 0] != Kind.BLANK or Kind.MISSING not in body.kinds[row, scores]
+    # A heading may go on in a second span, or fill its row with dashes.
+    spans_scores = SPANNED in body.cells[row, int(np.argmax(scores))] and body.kinds[row, 0]
+    is_dashed = emphasis_of(body.cells[row, 0]) and _DASHES.fullmatch("".join(texts[1:]))
+    if spans_scores or (is_dashed and _DASHES.fullmatch("".join(body.texts(0)[1:]))):
+        return len(texts) == 1 or Kind.NUMBER not in body.kinds[row]
     return (len(texts) == 1 and starts_row) or is_cut or texts[0].startswith("# ")
 
 
@@ -192,16 +201,20 @@ def _panel_header_rows(table: Table, scores: list[Column]) -> BoolArray:
 
 
 def _panel_headers(scores: list[Column], heads: list[int]) -> list[tuple[str, ...]]:
-    """New names replace the lowest levels of the header, or the top one if they head groups."""
+    """New names replace the lowest levels of the header, or its groups if they are groups too."""
     new = [tuple(clean_names(list(column.values[heads]))) for column in scores]
-    named = [names for names in new if any(names)]
-    are_groups = len(heads) == 1 and any(left == right for left, right in pairwise(named))
+    at = max(len(scores[0].header) - len(heads), 0)
+    if len(heads) == 1 and _are_groups([names[0] for names in new]):
+        levels = zip(*(column.header for column in scores), strict=False)
+        at = next((at for at, level in enumerate(levels) if _are_groups(level)), 0)
     return [
-        (*names, *column.header[1:])
-        if are_groups
-        else (*column.header[: max(len(column.header) - len(heads), 0)], *names)
+        (*column.header[:at], *names, *column.header[at + len(heads) :])
         for column, names in zip(scores, new, strict=True)
     ]
+
+
+def _are_groups(names: Iterable[str]) -> bool:
+    return any(left == right for left, right in pairwise(filter(None, names)))
 
 
 def unfolded(table: Table) -> Table:

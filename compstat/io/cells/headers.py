@@ -14,13 +14,14 @@ from compstat.io.cells import blocks, repairs
 from compstat.io.cells.markup import CITED, SPANNED, clean_names, emphasis_of, is_citation, plain
 from compstat.io.cells.parse import Kind, parse_cell
 from compstat.io.cells.several import with_several_scores_split
-from compstat.io.cells.table import Column, Grid, Table, score_columns
+from compstat.io.cells.table import MOST_PRINTED_ROWS, Column, Grid, Table, score_columns
 from compstat.metrics.info import is_metric
 
 _MOST_TITLE_ROWS = 100
 _MOST_HEADER_ROWS = 4  # unless a rule shows that there are more
 _FILLER = re.compile(r"[(\[](?:%|\w{1,3}|[↑↓])[)\]]|%|m?s|[↑↓]|[-–—=_.…⋮ ]+")
 _ASIDE = re.compile(r"(?:[(\[][^()\[\]]*[)\]]|[%↑↓ ])+")
+_SIZE = re.compile(r"[\d.]+ ?[kKMB]")
 _YEAR = re.compile(r"[(\[](?:19|20)\d\d[a-z]?[)\]]")
 
 
@@ -31,8 +32,9 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
     """
     titles, head, body = _parted(grid, is_printed=is_printed)
     body, corner = blocks.without_repeated_headers(body, head)
-    sections, skipped = list[str](), list[str]()
+    sections, skipped, scribbles = list[str](), list[str](), list[str]()
     if is_printed:
+        head, body, scribbles = _without_scribbles(head, body)
         head, heading = blocks.without_first_heading(head, body)
         body = repairs.with_second_lines_joined(repairs.with_stacked_rows_parted(body))
         first = heading or corner or "".join(titles[-1:])
@@ -48,15 +50,16 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
     table.title, table.lead_in = grid.title or " ".join(titles), grid.lead_in
     table.footer = grid.footer or " ".join(text for text in skipped if text not in sections)
     table.semicolons, table.notes = grid.semicolons, list(grid.notes)
-    if left_out := [text[:60] for text in (*titles, *skipped)]:
+    if left_out := [text[:60] for text in (*titles, *skipped, *scribbles)]:
         message = f"Lines read as titles or notes, not as scores: {quoted(left_out, limit=4)}."
         table.notes.append(Note("lines-set-aside", "info", message))
     if is_printed:
-        stub = repairs.with_centred_names_raised(repairs.without_ditto_marks(table.columns[0]))
+        table.columns = list(map(repairs.without_ditto_marks, table.columns))
+        stub = repairs.with_centred_names_raised(table.columns[0])
         table.columns[0] = repairs.with_wrapped_names_joined(stub)
         table.columns = list(map(repairs.with_counts_read, table.columns))
         table = repairs.with_ticks_named(blocks.with_panels_parted(table))
-        table = with_several_scores_split(table)
+        table = repairs.with_ranks_behind(with_several_scores_split(table))
     return repairs.with_twins_named(blocks.unfolded(table))
 
 
@@ -74,15 +77,29 @@ def _parted(grid: Grid, *, is_printed: bool) -> tuple[list[str], Grid, Grid]:
     grid = _without_fillers(grid) if is_printed else grid
     depth = _header_depth(grid, marked) if is_printed else 1
     head, body = grid.take(slice(depth)), grid.take(slice(depth, None))
-    while len(body) > 1 and depth < (marked or 0) and _is_nameless(body):
-        # A row above the rule that only describes the columns, as with their sizes.
+    while len(body) > 1 and marked and _only_describes(body, is_above_rule=depth < marked):
         titles.insert(0, " ".join(body.texts(0)))
         body, depth = body.take(slice(1, None)), depth + 1
     return titles, head, body
 
 
-def _is_nameless(body: Grid) -> bool:
-    return bool(body.kinds[0, 0] == Kind.BLANK and Kind.TEXT not in body.kinds[0])
+def _only_describes(body: Grid, *, is_above_rule: bool) -> bool:
+    """Whether the first row has no name and belongs to the header, as the datasets' sizes do."""
+    is_nameless = body.kinds[0, 0] == Kind.BLANK and Kind.TEXT not in body.kinds[0]
+    are_sizes = all(map(_SIZE.fullmatch, body.texts(0))) and body.kinds[1, 0] != Kind.BLANK
+    return bool(is_nameless and (is_above_rule or are_sizes))
+
+
+def _without_scribbles(head: Grid, body: Grid) -> tuple[Grid, Grid, list[str]]:
+    """Leave out the few cells without a header that stand beyond an empty column of a sheet."""
+    last = int(np.flatnonzero(head.kinds.any(axis=0))[-1]) + 1
+    beyond = body.take(slice(None), slice(last, None))
+    is_apart = last < len(body.columns) and body.columns[last] > body.columns[last - 1] + 1
+    if not is_apart or ((beyond.kinds != Kind.BLANK).mean(axis=0) >= 0.5).any():
+        return head, body, []
+    texts = list(map(plain, beyond.cells[beyond.kinds != Kind.BLANK]))
+    body = body.take(np.flatnonzero(body.kinds[:, :last].any(axis=1)), slice(last))
+    return head.take(slice(None), slice(last)), body, texts
 
 
 def _header_start(grid: Grid) -> int:
@@ -208,6 +225,8 @@ def _continues_header(grid: Grid, row: int, scores: BoolArray, *, is_marked: boo
         return names_index or (is_marked and not is_heading)
     if (kinds[scores] == Kind.NUMBER).any():
         corner = plain(grid.cells[row, 0])
+        if is_marked and not corner and Kind.TEXT in kinds[scores]:
+            return True  # the rest of names such as "Mixtral 8x22B" and "Qwen 72B"
         names_nothing = corner in ("", plain(grid.cells[row - 1, 0])) or words.role_of(corner)
         is_needed = is_spanned and (is_marked or _has_fractions(grid, len(grid) - 1, scores))
         return is_grouped and bool(names_nothing or is_needed) and not scores[0]
@@ -301,7 +320,21 @@ def _numbered_stubs(head: Grid, body: Grid) -> BoolArray:
     )
     texts = {plain(text) for text in body.cells[:500, 0][body.kinds[:500, 0] == Kind.TEXT]}
     is_stub[0] |= sum(not words.summary_kind(text) for text in texts) > 2
-    return np.asarray(is_stub & score_columns(body.kinds))
+    scores = score_columns(body.kinds)
+    first = int(np.argmax(scores))
+    is_stub[first] |= scores.sum() > 1 and _tells_rows_apart(body, first)
+    return np.asarray(is_stub & scores)
+
+
+def _tells_rows_apart(body: Grid, at: int) -> bool:
+    """Whether the same numbers return under each name that is written once for several rows."""
+    if at == 0 or len(body) > MOST_PRINTED_ROWS:
+        return False
+    starts = np.flatnonzero((body.kinds[:, :at] != Kind.BLANK).any(axis=1))
+    values = np.array(list(map(plain, body.cells[:, at])))
+    groups = Counter(tuple(group) for group in np.split(values, starts[1:]))
+    usual, times = groups.most_common(1)[0]
+    return times > max(1, len(starts) / 2) and len(set(usual) - {""}) == len(usual) > 1
 
 
 def _spread_group_names(levels: list[list[str]], at: int, scores: BoolArray) -> None:

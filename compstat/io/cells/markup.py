@@ -19,6 +19,7 @@ from compstat.io.limits import (
     MOST_NESTING,
     check_limit,
 )
+from compstat.io.vocabulary import is_known_model
 
 BOLD, UNDERLINE, ITALIC = "\ue000", "\ue001", "\ue002"
 SPANNED = "\ue003"  # a copy of the cell to the left, which spans this column too
@@ -219,7 +220,7 @@ _ONE_ARGUMENT = """color textcolor cellcolor rowcolor colorbox phantom hphantom 
     citeyear citeyearpar citenum citeyearNP
     parencite textcite autocite ref nocite shortcite newcite footcite
     SetCell SetRow noalign end sisetup index nprounddigits tikzmark mathversion
-    Block multirowcell multirowthead includegraphics"""
+    cref Cref eqref autoref Block multirowcell multirowthead includegraphics"""
 # How many arguments hold no text. Whatever follows them is read as usual.
 _SKIPPED = {
     **dict.fromkeys(_NO_ARGUMENT.split(), 0),
@@ -238,7 +239,7 @@ _SYMBOLS = {
     **{"textquotedbl": '"', "textquotesingle": "'", "textasciigrave": "`", "textminus": "-"},
     **{"blacktriangle": "▲", "blacktriangledown": "▼", "triangledown": "▽", "vartriangle": "△"},
     **{"checkmark": "✓", "cmark": "✓", "xmark": "✗", "lbrack": "[", "rbrack": "]"},
-    **{"degree": "°", "textdegree": "°", "S": "§", "P": "¶"},
+    **{"degree": "°", "textdegree": "°", "S": "§", "P": "¶", "etal": "et al."},
 }
 _DINGS = dict.fromkeys(["51", "52"], "✓") | dict.fromkeys(["53", "54", "55", "56"], "✗")
 _WITH_ONE_ARGUMENT = ("tabular", "array", "minipage", "turn", "rotate")  # environments
@@ -252,11 +253,12 @@ _LOOK = re.compile(
 # A macro that the file does not define often has a telling name.
 _BOLD_NAME = re.compile(r"(?i)\w*(?:bold\w*|bf)|best(?:res\w*|cell|score|val\w*)?")
 _GAIN_NAME = re.compile(r"(?i)\w*(?:up|down|gain|drop)|(?:inc|dec|imp)\w*")
-_SPACE_NAME = re.compile(r"(?i)\w*strut\w*|[tb]?space[tb]?")
+_SPACE_NAME = re.compile(r"(?i:\w*strut\w*|[tb]?space[tb]?)|fa[A-Z]\w+")  # or an icon's
 _SCRIPTS = {"textsuperscript": "^", "tnote": "^", "textsubscript": "_"}
 # Macros of two arguments, with what stands between them.
 _TWO_PARTS = {"diagbox": " \\ ", "backslashbox": " \\ ", "slashbox": " \\ ", "SI": " ", "qty": " "}
 _LIGATURES = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "}": ""}
+_VERBATIM = re.compile(r"(.)(.*?)\1")
 _OPTION_AND_GROUP = re.compile(r"\[[^\]]{0,100}\]\{")
 _ACCENTS = set("`'^\"~=.uvHcdbkr")
 _CITE = re.compile(r"\\cite[tp]?\{([^{}]+)\}")
@@ -347,6 +349,9 @@ class _Converter:
             environment, at = argument_at(self.source, self.at)
             self.at = _skip(self.source, at, int(environment in _WITH_ONE_ARGUMENT))
             return ""
+        if name == "verb" and (quoted := _VERBATIM.match(self.source, self.at)):
+            self.at = quoted.end()
+            return quoted[2]
         if name == "ding":
             return _DINGS.get(self._argument(), "*")
         if name in ("hskip", "kern") and (length := _SKIP.match(self.source, self.at)):
@@ -371,6 +376,8 @@ class _Converter:
         while self.source.startswith("{", self.at):
             argument, self.at = argument_at(self.source, self.at)
             arguments.append(argument)
+        if is_known_model(name) and not re.search(r"\d\.\d", self.source) and arguments:
+            return " ".join([name, *map(self._inner, arguments)])  # as in \bert{large}
         after = self.source[self.at :].strip()
         texts = [self._inner(argument) for argument in _without_looks(arguments, after)]
         if texts and texts[-1][-1:].isdigit() and re.match(r"\.?\d", after):

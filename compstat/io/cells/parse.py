@@ -73,6 +73,8 @@ _PRINTED_SCALAR = re.compile(
 )
 # With the most scores that each may part: a longer list holds settings, or a curve.
 _BETWEEN_SCORES = {"/": 20, NEW_LINE: 20, "|": 20, ";": 3, ", ": 3}
+_PLUS_MINUS = re.compile(r"\+/?-|Â±")  # the last is UTF-8 that was once read as Western text
+_COUNT_AND_SHARE = re.compile(r"^\d+ ?/ ?\d+ ?\(([\d.]+%)\)")  # "45/50 (90%)"
 _UNDERSCORED_SPREAD = re.compile(r"^(\d*\.\d+)_(\d*\.\d+)$")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _LOWERED = re.compile("[₀₁₂₃₄₅₆₇₈₉]+")
@@ -182,7 +184,8 @@ def _without_typed_markup(text: str) -> str:
 
 @lru_cache(maxsize=16)
 def _respell(text: str) -> str:
-    text = plain(text).translate(_SPELLINGS).replace("+/-", "±").replace("+-", "±")
+    text = plain(text).translate(_SPELLINGS)
+    text = _COUNT_AND_SHARE.sub(r"\1", _PLUS_MINUS.sub("±", text))
     text = _UNDERSCORED_SPREAD.sub(r"\1_{\2}", text)
     if not text.isascii():
         text = _RAISED.sub(lambda m: f"^{{{m[0].translate(_LEVELLED)}}}", text)

@@ -21,7 +21,8 @@ _BEATEN = re.compile(r"[-–—]+|all|\w{1,2}(?:, ?\w{1,2})*")  # the rivals tha
 _TICKS = set("✓✔√✅")
 _CROSSES = set("✗✘×x❌-–—")
 _ROW_NUMBER = re.compile(r"[(#]?(?:\d{1,2}|[a-zA-Z]|[IVX]+)[).]?")
-_DITTO = {".", '"', "”", "″", "〃"}
+_RANK_FIRST = re.compile(r"(?<![\w.,±+-])(\d{1,2}) ?\((\d+\.\d+)%?\)")
+_DITTO = {".", '"', "”", "″", "〃", "^", "^^"}
 _COUNT_OF = re.compile(r"\d+ ?/ ?(\d+)")
 _ADDITION = re.compile(r"\+ ?[^\W\d]|w/ ")
 
@@ -31,11 +32,12 @@ def with_split_cells_joined(head: Grid, body: Grid) -> tuple[Grid, Grid]:
     keep = np.ones(len(body.columns), dtype=bool)
     left = 0
     for at in range(1, len(keep)):
-        is_headless = all(SPANNED in text or not plain(text) for text in head.cells[:, at])
+        is_headless = not _is_headed(head, at)
         has_numbers = body.kinds[:, left] == Kind.NUMBER
         if is_headless and SPANNED in head.cells[-1, at] and _go_with(*body.cells.T[[left, at]]):
             body.cells[:, at] = _bracketed(body.cells[:, at])
             body.kinds[:, at] = kinds_of(body.cells[:, at])
+        is_headless &= set(map(plain, body.cells[:, at])) != {"±"} or not _is_headed(head, at + 1)
         if is_headless and has_numbers.any() and _continue_scores(body, left, at):
             extra = body.cells[has_numbers, at]
             extra = np.array(
@@ -48,6 +50,10 @@ def with_split_cells_joined(head: Grid, body: Grid) -> tuple[Grid, Grid]:
     if keep.all():
         return head, body
     return head.take(slice(None), keep), body.take(slice(None), keep)
+
+
+def _is_headed(head: Grid, at: int) -> bool:
+    return any(plain(text) and SPANNED not in text for text in head.cells[:, at : at + 1].flat)
 
 
 def _continue_scores(body: Grid, left: int, right: int) -> bool:
@@ -86,7 +92,7 @@ def with_second_lines_joined(body: Grid) -> Grid:
     if body.header_rows is not None and len(body) <= MOST_PRINTED_ROWS:
         _set_off_second_lines(body)
     has_no_scores = ~(body.kinds[1:] == Kind.NUMBER).any(axis=1)
-    for row in np.flatnonzero(has_no_scores) + 1:
+    for row in (np.flatnonzero(has_no_scores) + 1).tolist():
         above, cells = body.cells[row - 1], body.cells[row]
         texts = [
             at
@@ -107,15 +113,13 @@ def with_second_lines_joined(body: Grid) -> Grid:
 
 def _set_off_second_lines(body: Grid) -> None:
     """Mark what stands bare under scores: a row of gains, or spreads or rivals under every row."""
-    is_text = ~score_columns(body.kinds[::2])
-    stubs = len(list(takewhile(bool, is_text)))
-    nameless = np.flatnonzero((body.kinds[:, :stubs] == Kind.BLANK).all(axis=1) & (stubs > 0))
-    alternates = (
-        len(body) > 3 and len(body) % 2 == 0 and nameless.tolist() == list(range(1, len(body), 2))
-    )
-    scores, seconds = body.cells[::2, ~is_text].ravel(), body.cells[1::2, ~is_text].ravel()
+    is_score = score_columns(body.kinds[body.kinds[:, 0] != Kind.BLANK])
+    stubs = int(np.argmax(is_score))
+    nameless = np.flatnonzero((body.kinds[1:, :stubs] == Kind.BLANK).all(axis=1) & (stubs > 0)) + 1
+    alternates = len(nameless) > max(1, len(body) / 3) and (np.diff(nameless) > 1).all()
+    scores, seconds = (body.cells[rows][:, is_score].ravel() for rows in (nameless - 1, nameless))
     are_rivals = alternates and all(_BEATEN.fullmatch(plain(cell) or "-") for cell in seconds)
-    for row in nameless[nameless > 0]:
+    for row in nameless.tolist():
         cells = body.cells[row]
         if are_rivals and any("." in score for score in scores):
             cells[:] = [f"^{{>{text}}}" if text[:1].isalnum() else "" for text in map(plain, cells)]
@@ -130,7 +134,7 @@ def with_stacked_rows_parted(body: Grid) -> Grid:
     """A row whose name and scores each have two lines is two rows."""
     if body.header_rows is None or len(body) > MOST_PRINTED_ROWS:
         return body
-    source, rows = [], []
+    source, rows = list[int](), list[tuple[str, ...]]()
     for row, cells in enumerate(body.cells):
         names = cells[0].split(NEW_LINE)
         scores = cells[1:][body.kinds[row, 1:] == Kind.NUMBER]
@@ -143,7 +147,7 @@ def with_stacked_rows_parted(body: Grid) -> Grid:
         source += [row] * n
     if len(source) == len(body):
         return body
-    parted = np.array(rows, dtype=object)
+    parted: AnyArray = np.array(rows, dtype=object)
     return replace(body.take(np.array(source)), cells=parted, kinds=kinds_of(parted))
 
 
@@ -166,7 +170,7 @@ def with_bases_named(column: Column) -> Column:
 
 def without_ditto_marks(column: Column) -> Column:
     """A mark that stands for the name above is as good as a blank."""
-    if Kind.TEXT not in column.kinds or len(column.values) > MOST_PRINTED_ROWS:
+    if len(column.values) > MOST_PRINTED_ROWS or column.holds_numbers:
         return column
     values = np.where([plain(text) in _DITTO for text in column.values], "", column.values)
     return replace(column, values=values, known_kinds=None)
@@ -181,6 +185,37 @@ def with_counts_read(column: Column) -> Column:
         return column
     values = np.array([re.sub(r"/ ?\d+", "", text) for text in column.values], dtype=object)
     return replace(column, values=values, known_kinds=None)
+
+
+def with_ranks_behind(table: Table) -> Table:
+    """In "2 (85.3)", where every cell is so, the score is the number in brackets."""
+    if len(table) > MOST_PRINTED_ROWS:
+        return table
+    turned = list(filter(_has_scores_in_brackets, table.columns))
+    if not turned:
+        return table
+    message = (
+        f"The cells of {turned[0].address} have a whole number before a larger one with decimals. "
+        "The one in brackets was taken for the score."
+    )
+    table.notes.append(Note("brackets", "warning", message, "Otherwise, write spreads after ±."))
+    columns = [
+        Column(
+            c.header,
+            np.array([_RANK_FIRST.sub(r"\2^{\1}", t) for t in c.values], object),
+            c.position,
+        )
+        if c in turned
+        else c
+        for c in table.columns
+    ]
+    return replace(table, columns=columns)
+
+
+def _has_scores_in_brackets(column: Column) -> bool:
+    cells = [_RANK_FIRST.search(text) for text in column.values[column.kinds == Kind.NUMBER]]
+    are_larger = [float(cell[2]) > int(cell[1]) for cell in cells if cell]
+    return len(are_larger) == len(cells) and 2 * sum(are_larger) > len(cells)
 
 
 def with_centred_names_raised(column: Column) -> Column:

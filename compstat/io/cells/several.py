@@ -28,12 +28,12 @@ def with_several_scores_split(table: Table) -> Table:
     table = replace(table, columns=columns)
     several = [column for column in columns if _count_scores(column) > 1]
     stubs = [column for column in columns[:3] if not column.holds_numbers]
-    listing = [stub for stub in stubs if words.share(_lists_names, stub.distinct) >= 0.5]
+    listing = {stub: words.share(_lists_names, stub.distinct) for stub in reversed(stubs)}
     in_header = any(_alternatives(name, _count_scores(c)) for c in several for name in c.header)
-    if several and (in_header or not listing):
+    if several and (in_header or max(listing.values(), default=0) < 0.5):
         is_everywhere = 3 * len(several) > 2 * sum(Kind.NUMBER in c.kinds for c in columns)
         table = _with_columns_split(table, is_everywhere=is_everywhere)
-    return _with_rows_split(table, (listing or stubs)[-1]) if stubs else table
+    return _with_rows_split(table, max(listing, key=listing.__getitem__)) if stubs else table
 
 
 def _lists_names(name: str) -> bool:

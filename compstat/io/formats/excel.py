@@ -8,12 +8,14 @@ from typing import Any
 
 from compstat.core.display.text import listing, quoted
 from compstat.core.errors import InputError, Note
-from compstat.io.cells.markup import BOLD, ITALIC, UNDERLINE
+from compstat.io.cells.markup import BOLD, ITALIC, SPANNED, UNDERLINE
 from compstat.io.cells.table import Grid
 from compstat.io.limits import MOST_MARKUP_CELLS, MOST_TABLES, MOST_UNPACKED_BYTES, check_limit
 from compstat.io.names import as_text
 
 _MOST_ROWS = 1_048_576  # Excel's own limit
+_MOST_MERGED = 10_000
+_MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=.([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})")
 _HIDDEN = re.compile(rb"<(?:\w+:)?(row|col)( [^<>]{0,500}\bhidden=.(?:1|true)[^<>]{0,500})>")
 
 
@@ -32,7 +34,10 @@ def read_workbook(content: bytes) -> list[Grid]:
             grids = [_grid(sheet, sizes) for sheet in sheets]
             hidden = [sheet.title for sheet in book.worksheets if sheet not in sheets]
             for grid, sheet in zip(grids, sheets, strict=True):
-                grid.notes += _notes_on_hidden(grid, sheet, hidden)
+                with sheet._get_source() as source:  # a streamed sheet has only its cells
+                    xml = source.read()
+                grid.notes += _notes_on_hidden(grid, xml, hidden)
+                _spread_merged_names(grid, xml)
             return grids
     except InputError:
         raise
@@ -70,11 +75,30 @@ def _grid(sheet: Any, sizes: list[int]) -> Grid:
     return grid
 
 
-def _notes_on_hidden(grid: Grid, sheet: Any, hidden_sheets: list[str]) -> list[Note]:
+def _spread_merged_names(grid: Grid, xml: bytes) -> None:
+    """Write a group's name over each of the columns that its merged cell covers."""
+    from openpyxl.utils import range_boundaries
+
+    places = {number: at for at, number in enumerate(grid.rows.tolist())}
+    for cells in _MERGED.findall(xml)[:_MOST_MERGED]:
+        left, top, right, _ = range_boundaries(cells.decode())
+        row = places.get(top)
+        if row is not None and left < len(grid.columns) and _heads_columns(grid, row, left, right):
+            grid.cells[row, left:right] = SPANNED + grid.cells[row, left - 1]
+            grid.kinds[row, left:right] = grid.kinds[row, left - 1]
+
+
+def _heads_columns(grid: Grid, row: int, left: int, right: int) -> bool:
+    """Whether each column under a merged cell has a name, unlike a margin under a title."""
+    below = grid.kinds[row + 1 : row + 2, left - 1 : right]
+    return bool(grid.kinds[row, left - 1] and below.size and below.all())
+
+
+def _notes_on_hidden(grid: Grid, xml: bytes, hidden_sheets: list[str]) -> list[Note]:
     """Say where what was read differs from what the workbook shows."""
     from openpyxl.utils import get_column_letter
 
-    spans = _hidden_spans(sheet)
+    spans = _hidden_spans(xml)
     filled = grid.columns[(grid.cells != "").any(axis=0)].tolist()
     rows = {first for first, _ in spans["row"]}
     places = [f"row {row}" for row in grid.rows.tolist() if row in rows] + [
@@ -93,14 +117,13 @@ def _notes_on_hidden(grid: Grid, sheet: Any, hidden_sheets: list[str]) -> list[N
     return notes
 
 
-def _hidden_spans(sheet: Any) -> dict[str, list[tuple[int, int]]]:
-    """The first and last of each run of hidden rows or columns, which a streamed sheet lacks."""
+def _hidden_spans(xml: bytes) -> dict[str, list[tuple[int, int]]]:
+    """The first and last of each run of hidden rows or columns."""
     spans: dict[str, list[tuple[int, int]]] = {"row": [], "col": []}
-    with sheet._get_source() as source:
-        for tag, attributes in _HIDDEN.findall(source.read()):
-            numbers = [int(n) for n in re.findall(rb"\b(?:r|min|max)=.(\d+)", attributes)]
-            if numbers:
-                spans[tag.decode()].append((min(numbers), max(numbers)))
+    for tag, attributes in _HIDDEN.findall(xml):
+        numbers = [int(n) for n in re.findall(rb"\b(?:r|min|max)=.(\d+)", attributes)]
+        if numbers:
+            spans[tag.decode()].append((min(numbers), max(numbers)))
     return spans
 
 

@@ -39,6 +39,7 @@ _STYLES = {
 }
 # A browser opens the row that such cells lack.
 _ROW_WITHOUT_START = re.compile(r"(?i)(<(?:/tr|thead|tbody|table)\b[^<>]*>\s*)(?=<t[dh][\s>])")
+_ALL_SCRIPT = re.compile(rf"^([{BOLD}{ITALIC}{UNDERLINE}]*)[_^]\{{([^{{}}]*)\}}$")
 _UNSEEN = {"script", "style", "annotation", "annotation-xml", "cite", "s", "del", "template"}
 
 
@@ -62,6 +63,11 @@ def read_html(text: str) -> list[Grid]:
     return grids
 
 
+def unscripted(text: str) -> str:
+    """A cell that is all <sub> or <sup> is only in small print."""
+    return _ALL_SCRIPT.sub(r"\1\2", text)
+
+
 def styles_in(attributes: str) -> str:
     """The marks of the emphasis that an element's style or class gives."""
     return "".join(mark for mark, style in _STYLES.items() if style.search(attributes))
@@ -75,7 +81,7 @@ def _grid(table: Any, sizes: list[int]) -> Grid:
         for cell in row.xpath("./td|./th"):
             while column in cells[at]:
                 column += 1
-            text, width = _text(cell, 0).strip(), _span(cell, "colspan")
+            text, width = unscripted(_text(cell, 0).strip()), _span(cell, "colspan")
             covered = cells[at : at + _span(cell, "rowspan")]
             sizes[0] += width * len(covered)
             check_limit(column + width, MOST_COLUMNS, "columns")

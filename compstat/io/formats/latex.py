@@ -61,6 +61,7 @@ _NOT_A_ROW = {
     **dict.fromkeys(["nopagebreak", "cmidrule", "showrowcolors", "hiderowcolors"], 0),
     **dict.fromkeys(["cline", "cdashline", "hhline", "noalign", "Xhline", "rowcolor"], 1),
     **dict.fromkeys(["arrayrulecolor", "caption", "label", "tabucline", "ChangeRT", "vspace"], 1),
+    **dict.fromkeys(["eat", "comment", "ignore"], 1),  # what authors hide old rows in
     **{"Xcline": 2, "specialrule": 3, "rowcolors": 3},
 }
 # As \shline and \hlineB{2} are.

@@ -9,7 +9,7 @@ from typing import Any
 
 from compstat.io.cells.markup import BOLD, ITALIC, is_citation, latex_to_text, plain
 from compstat.io.cells.table import Grid
-from compstat.io.formats.html import TAGS, styles_in
+from compstat.io.formats.html import TAGS, styles_in, unscripted
 from compstat.io.formats.prose import footer, heading_and_lead_in, title_in
 from compstat.io.limits import MOST_CELL_CHARACTERS, MOST_TABLES, check_limit
 
@@ -66,17 +66,26 @@ def _blocks(lines: list[str]) -> Iterator[range]:
     """Each run of lines with bars."""
     start = 0
     for at, line in enumerate([*lines, ""]):
-        if not (_BAR.search(line) or (_is_rule(line) and (start < at or line[0] not in "-="))):
-            if start < at:
+        is_open = start < at
+        is_ruled = _is_rule(line) and (is_open or line[0] not in "-=")
+        if not (_BAR.search(line) or is_ruled or (is_open and _is_gap_in_table(lines, at))):
+            if is_open:
                 yield range(start, at)
             start = at + 1
+
+
+def _is_gap_in_table(lines: list[str], at: int) -> bool:
+    """Whether a line is empty, and rows like the one before follow it without a header."""
+    before, line, row, second = [*lines[at - 1 : at + 3], "", "", ""][:4]
+    is_alike = len(_BAR.findall(row)) == len(_BAR.findall(before)) > 0
+    return not line and is_alike and not _is_rule(row) and not _is_rule(second)
 
 
 def _grid(lines: list[str], block: range) -> Grid | None:
     rules = [at for at in block if _is_rule(lines[at])]
     # Further down, a row of single dashes is a row of missing scores.
     rules = rules[:1] + [at for at in rules[1:] if re.search("[-=─━═]{3}", lines[at])]
-    rows = sorted(set(block) - set(rules))
+    rows = sorted({at for at in block if lines[at]} - set(rules))
     if not rules or len(rows) < 2:
         return None
     cells = [_cells(lines[at]) for at in rows]
@@ -122,7 +131,7 @@ def _inline_text(source: str) -> str:
     text = re.sub(
         r"[(\[][\0,;/| ]*\0[\0,;/| ]*[)\]]|\0(?:[,;/| ]*\0)*", "", "".join(pieces)
     ).strip()
-    return text + "}" * (text.count("{") - text.count("}"))  # <sup> is often left open
+    return unscripted(text + "}" * (text.count("{") - text.count("}")))  # <sup> is often left open
 
 
 def _escaped(text: str) -> str:

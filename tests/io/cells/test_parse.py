@@ -39,6 +39,16 @@ def cell(text, others=("80.1", "70.2", "60.3"), **options):
         ("0.85 [0.83, 0.87]", 0.85, 2),
         ("85.3 (+1.2)", 85.3, 1),
         ("85.3 ↑1.2", 85.3, 1),
+        (r"85.3\up{1.2}", 85.3, 1),
+        (r"85.3\textcolor{green}{+1.2}", 85.3, 1),
+        (r"\shade{20}{85.3}", 85.3, 1),
+        (r"\hl{\ccell{red}{85.3}}", 85.3, 1),
+        (r"85.3 \ding{51}", 85.3, 1),
+        (r"$10^{-3}$", 0.001, 3),
+        ("85.3 ± nan", 85.3, 1),
+        ("85.3 🚀", 85.3, 1),
+        ("np.float64(0.853)", 0.853, 3),
+        ("29/34 (85.3%)", 85.3, 1),
     ],
 )
 def test_number_and_printed_precision(text, value, decimals):
@@ -68,6 +78,8 @@ def test_number_and_printed_precision(text, value, decimals):
         r"\res{85.3}{1.2}",
         r"85.3\textsubscript{(1.2)}",
         "85.3* ± 1.2",
+        "85.3_1.2",
+        "85.3Â±1.2",
     ],
 )
 def test_spread(text):

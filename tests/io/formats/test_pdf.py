@@ -32,6 +32,9 @@ SECTIONS = rf"""\toprule {HEAD} \midrule \multicolumn{{4}}{{c}}{{\emph{{Small mo
 Fern & 85.5 & 72.9 & 94.0 \\ \bottomrule"""
 EXPONENTS = r"""\hline & Ash & Ours \\ \hline P1 & $4.10e-03_{2.0e-04}$ & $1.20e+00_{3.0e-05}$ \\
 P2 & $7.10e-03_{3.0e-04}$ & $2.80e-03_{1.0e-04}$ \\ \hline"""
+CENTRED_CORNER = r"""\toprule \multirow{2}{*}{Method} & \multicolumn{2}{c}{Short Form} &
+\multicolumn{2}{c}{Long Form} \\ & Precision & Recall & Precision & Recall \\ \midrule
+Ash & 82.9 & 70.3 & 91.1 & 60.2 \\ Ours & 84.6 & 71.5 & 92.7 & 61.8 \\ \bottomrule"""
 TURNED = re.sub("Amber|Basalt Hard|Chalk", r"\\rotatebox{60}{\g<0>}", PLAIN)
 BOXED = rf"\hline {HEAD} {ROWS}".replace(r"\\", r"\\ \hline")
 
@@ -56,6 +59,7 @@ TABLES = {
     "unruled groups": table("llcc", HORIZONS.replace("RULE", "")),
     "spreads": table("lccc", SPREADS, before=r"\small"),
     "exponents": table("lcc", EXPONENTS),
+    "a centred corner": table("lcccc", CENTRED_CORNER),
     "turned headings": table("lccc", TURNED),
     "sections": table("lccc", SECTIONS),
     "both columns": table("lccc", PLAIN, kind="table*", before=r"\setlength{\tabcolsep}{30pt}"),
@@ -98,7 +102,7 @@ def test_a_compiled_table_reads_as_its_source(paper, number, name):
 
 
 def test_a_roman_number_on_a_one_column_page_is_chosen_either_way(paper):
-    for choice in (18, "18", "Table XVIII"):
+    for choice in (19, "19", "Table XIX"):
         pd.testing.assert_frame_equal(scores(paper, table=choice), scores(TABLES["ruled spans"]))
 
 
@@ -117,9 +121,10 @@ def test_a_table_that_runs_over_the_page_gets_a_warning(program, tmp_path):
 
 
 def test_the_tables_are_listed_by_caption(paper):
-    with pytest.raises(cs.InputError, match="There are 18 tables") as error:
+    with pytest.raises(cs.InputError, match="There are 19 tables") as error:
         cs.read(paper)
     assert '2. "Table 2"; Accuracy of each method.' in str(error.value)
+    assert re.findall(r"(?m)^  (\d+)\.", str(error.value)) == [str(n) for n in range(1, 20)]
 
 
 def test_a_paper_is_audited_with_its_bold_type(paper):

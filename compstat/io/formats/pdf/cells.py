@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -30,6 +31,7 @@ def table_cells(words: Sequence[Text], rules: Sequence[Rule]) -> tuple[list[list
     """The rows of cells, and how many of them are the header. No rows if there is no number."""
     lines = [_phrases(line) for line in lines_of(words)]
     depth = _header_depth(lines, rules)
+    lines[depth:] = _with_tight_cells_parted(lines[depth:])
     scored = [line for line in lines[depth:] if _has_number(line)]
     if not scored:
         return [], 0
@@ -51,6 +53,22 @@ def _phrases(line: Line) -> Line:
         else:
             phrases.append([word])
     return [joined(words) for words in phrases]
+
+
+def _with_tight_cells_parted(lines: Sequence[Line]) -> list[Line]:
+    """A word starts a cell where most rows start one, however near the word before it is."""
+    starts = Counter(round(phrase.left) for line in lines for phrase in line)
+    edges = {left for left, count in starts.items() if count > max(2, len(lines) / 2)}
+    parted = []
+    for line in lines:
+        cells: list[list[Text]] = []
+        for phrase in line:
+            for word in phrase.words:
+                if word is phrase.words[0] or (round(word.left) in edges and _has_number(line)):
+                    cells.append([])
+                cells[-1].append(word)
+        parted.append(list(map(joined, cells)))
+    return parted
 
 
 def _share_a_cell(before: Text, word: Text) -> bool:
@@ -103,6 +121,7 @@ def _floating(lines: Sequence[Line], scored: Sequence[Line]) -> list[Line]:
         line
         for line in lines
         if line not in scored
+        and 2 * len(line) <= max(map(len, scored)) + 1
         and any(abs(line[0].y - row[0].y) < _BETWEEN_ROWS * row[0].size for row in scored)
     ]
 
@@ -147,7 +166,9 @@ def _body(
 ) -> list[list[str]]:
     rows = [_by_column(line, columns) if len(line) > 1 else {0: line[0]} for line in lines]
     cells = [[row[at].text if at in row else "" for at in range(len(columns))] for row in rows]
-    scored = [number for number, line in enumerate(lines) if _has_number(line)]
+    scored = [
+        n for n, line in enumerate(lines) if _has_number(line) or len(line) > len(columns) / 2
+    ]
     loose = [_by_column(line, columns) for line in floating]
     is_label = True
     for at, column in enumerate(columns):
@@ -225,7 +246,8 @@ def _group_starts(labels: Sequence[float], rows: Sequence[float]) -> list[int]:
             starts.append(max(nearest(2 * y - rows[starts[-1]]), starts[-1]) + 1)
     if len(starts) > len(labels) and starts[-1] == len(rows):
         return starts[:-1]
-    if labels and nearest(labels[0]) == 0:
+    are_on_rows = all(min(abs(y - row) for row in rows) < 1 for y in labels)
+    if labels and (nearest(labels[0]) == 0 or (are_on_rows and 2 * len(labels) > len(rows) > 3)):
         return [nearest(y) for y in labels]
     return [0] * len(labels)  # the lines of one label
 
@@ -240,9 +262,10 @@ def _header(
     rows = [[last[at].text if at in last else "" for at in range(len(columns))]]
     for line, below in zip(lines[-2::-1], lines[:0:-1], strict=True):
         under = [rule for rule in rules if line[0].y < rule.y < lines[-1][0].y]
-        free = [at >= stubs and any(row[at] for row in rows) for at in range(len(columns))]
         row = [""] * len(columns)
-        names = [name for phrase in line for name in _headings(phrase, columns, rows[0])]
+        named = [any(cells) for cells in zip(*rows, strict=True)]
+        free = [at >= stubs and is_named for at, is_named in enumerate(named)]
+        names = [name for phrase in line for name in _headings(phrase, columns, named)]
         for phrase, (first, end) in zip(names, _spans(names, columns, under, free), strict=True):
             row[first] = f"{row[first]} {phrase.text}".strip()
             row[first + 1 : end + 1] = [SPANNED + phrase.text] * (end - first)
@@ -254,11 +277,15 @@ def _header(
     return rows
 
 
-def _headings(phrase: Text, columns: Sequence[Rule], below: Sequence[str]) -> Line:
-    """The phrase as one heading; or, with nothing below it, as one for each column."""
-    if any(below[at] for at in _covered(phrase, columns)):
-        return [phrase]
-    return list(_by_column([phrase], columns).values())
+def _headings(phrase: Text, columns: Sequence[Rule], below: Sequence[bool]) -> Line:
+    """The phrase as one heading; or as one a column, if its parts are centred or head nothing."""
+    parts = _by_column([phrase], columns)
+    are_centred = all(
+        abs(part.centre - (columns[at].left + columns[at].right) / 2) < _THIN_SPACE * part.size
+        for at, part in parts.items()
+    )
+    is_whole = not are_centred and any(below[at] for at in _covered(phrase, columns))
+    return [phrase] if is_whole else list(parts.values())
 
 
 def _widened(column: Rule, name: Text | None) -> Rule:

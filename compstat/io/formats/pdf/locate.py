@@ -10,8 +10,9 @@ import numpy as np
 from compstat.io.cells.markup import plain
 from compstat.io.formats.pdf.page import Page, Rule, Text, lines_of, overlap, runs_of
 
-LABEL = r"(?:Table|TABLE|T ABLE|Tab\.) ?([A-Z]?\.?\d{1,3}(?:\.\d{1,3})?|[IVXL]{1,7})\b"
-_CAPTION = re.compile(rf"{LABEL}(?: ?[:.|–—-] ?|$| (?=[A-Z(]))")
+_TABLE = r"Table|TABLE|T ABLE|Tab\.|Tabell[ae]|Tabela|Tabla|Tableau|Cuadro|Таблиц[ая]|表|표"
+LABEL = rf"(?:{_TABLE}) ?([A-Z]?\.?\d{{1,3}}(?:\.\d{{1,3}})?|[IVXL]{{1,7}})\b"
+_CAPTION = re.compile(rf"{LABEL}(?: ?[:：.|–—-] ?|$| (?=[A-Z(А-Я\u4e00-\ud7af]))")
 # In points:
 _NARROWEST_TABLE = 50
 _NARROWEST_PARAGRAPH = 120

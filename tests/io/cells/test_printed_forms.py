@@ -1,0 +1,195 @@
+"""One small table, printed in many ways. Each must give the same scores under the same names."""
+
+import io
+
+import openpyxl
+import pytest
+
+import compstat as cs
+from compstat.io.sources import load_table
+
+ASH, OURS = "81.1 & 72.2 & 63.3 & 54.4", "85.5 & 76.6 & 67.7 & 58.8"
+ROWS = rf"Ash & {ASH} \\ Ours & {OURS} \\"
+CORA = r"Ash & 81.1 & 72.2 \\ Ours & 85.5 & 76.6 \\"
+PUBMED = r"Ash & 63.3 & 54.4 \\ Ours & 67.7 & 58.8 \\"
+METRICS = r"& Acc & F1 & Acc & F1 \\ \midrule"
+HEAD = rf"Method & \multicolumn{{2}}{{c}}{{Cora}} & \multicolumn{{2}}{{c}}{{Pubmed}} \\ {METRICS}"
+SHORT_HEAD = r"Method & Acc & F1 \\ \midrule"
+KEYS = [(dataset, metric) for dataset in ("Cora", "Pubmed") for metric in ("Acc", "F1")]
+EXPECTED = {
+    (model, *key): float(value)
+    for model, row in (("Ash", ASH), ("Ours", OURS))
+    for key, value in zip(KEYS, row.split("&"), strict=True)
+}
+
+
+def tabular(body, environment="tabular"):
+    return f"\\begin{{{environment}}}{{lcccc}}\n{body}\n\\end{{{environment}}}\n"
+
+
+def span(text, width=2):
+    return rf"\multicolumn{{{width}}}{{c}}{{{text}}}"
+
+
+def in_cells(separator, header="Cora (Acc/F1) | Pubmed (Acc/F1)"):
+    rows = "| Ash | 81.1~72.2 | 63.3~54.4 |\n| Ours | 85.5~76.6 | 67.7~58.8 |\n"
+    return f"| Method | {header} |\n|--|--|--|\n" + rows.replace("~", separator)
+
+
+def cells_of(source):
+    frame = cs.read(source).tidy().dropna(subset="value")
+    return frame.set_index(["model", "dataset", "metric"])["value"].to_dict()
+
+
+FORMS = {
+    "tabularray": tabular(
+        rf"Method & \SetCell[c=2]{{c}} Cora & & \SetCell[c=2]{{c}} Pubmed & \\ {METRICS} {ROWS}",
+        "tblr",
+    ),
+    "nicematrix": tabular(
+        r"\CodeBefore \rowcolors{2}{gray}{} \Body \Block{2-1}{Method} & \Block{1-2}{Cora} & &"
+        rf"\Block[c]{{1-2}}{{Pubmed}} & \\ {METRICS} {ROWS} \CodeAfter \tikz \draw (1-1);",
+        "NiceTabular",
+    ),
+    "undefined spans": tabular(
+        rf"\mr{{2}}{{Method}} & \mc{{2}}{{c}}{{Cora}} & \mcol{{2}}{{Pubmed}} \\ {METRICS} {ROWS}"
+    ),
+    "other rules": tabular(
+        rf"{HEAD} \hlineB{{2}} Ash & {ASH} \\ \cdashline{{1-5}}[1pt/1pt] \Xcline{{1-2}}{{1pt}}"
+        rf"\eat{{Elm & {ASH} \\}} Ours \Tstrut & {OURS} \\"
+    ),
+    "citations under the names": tabular(
+        rf"{HEAD} Ash & {ASH} \\ \cite{{ash}} & & & & \\ Ours & {OURS} \\"
+    ),
+    "gains under a row": tabular(rf"{HEAD} {ROWS} & +4.4 & +4.4 & +4.4 & +4.4 \\"),
+    "rivals under each row": tabular(
+        rf"{HEAD} Ash & {ASH} \\ & 2 & -- & -- & -- \\ Ours & {OURS} \\ & -- & 1 & 1,2 & all \\"
+    ),
+    "a span over each block": tabular(
+        rf"& {span('Cora')} \\ {SHORT_HEAD} {CORA} & {span('Pubmed')} \\ {SHORT_HEAD} {PUBMED}"
+    ),
+    "headings beside an empty corner": tabular(
+        rf"{SHORT_HEAD} & {span('Cora')} \\ {CORA} & {span('Pubmed')} \\ {PUBMED}"
+    ),
+    "headings of two ranks": tabular(
+        SHORT_HEAD
+        + "".join(
+            rf"{span(name, 3)} \\ {span('Others', 3)} \\"
+            + rows.replace("Ours", rf"{span('New', 3)} \\ Ours")
+            for name, rows in (("Cora", CORA), ("Pubmed", PUBMED))
+        )
+    ),
+    "headings with dashes": tabular(
+        rf"{SHORT_HEAD} \bf Cora & - & - \\ {CORA} \bf Pubmed & - & - \\ {PUBMED}"
+    ),
+    "halves in another order": tabular(
+        rf"{span('Cora', 3)} & {span('Pubmed', 3)} \\ Method & Acc & F1 & {SHORT_HEAD} "
+        r"Ash & 81.1 & 72.2 & Ours & 67.7 & 58.8 \\ Ours & 85.5 & 76.6 & Ash & 63.3 & 54.4 \\"
+    ),
+    "names at the foot of ruled blocks": tabular(
+        rf"Dataset & {SHORT_HEAD}"
+        + r"\midrule".join(
+            "& " + rows.replace("Ours", f"{name} & Ours")
+            for name, rows in (("Cora", CORA), ("Pubmed", PUBMED))
+        )
+    ),
+    "commas in cells": in_cells(", "),
+    "line breaks in cells": in_cells("<br>"),
+    "bars in cells": in_cells(r" \| "),
+    "metrics named by the row": "| Dataset | Metric | Ash | Ours |\n|--|--|--|--|\n"
+    "| Cora | Acc/F1 | 81.1/72.2 | 85.5/76.6 |\n| Pubmed | Acc/F1 | 63.3/54.4 | 67.7/58.8 |\n",
+    "two rows in one": "| Method | Cora Acc | Cora F1 | Pubmed Acc | Pubmed F1 |\n|-|-|-|-|-|\n"
+    "| Ash<br>Ours | 81.1<br>85.5 | 72.2<br>76.6 | 63.3<br>67.7 | 54.4<br>58.8 |\n",
+    "GitHub's Markdown": "| Dataset | Method | Acc | <sub>F1</sub> |\n|-|-|-|-|\n"
+    "| Cora | [Ash][ash] | 81.1[^1] | <sub>72.2</sub> |\n"
+    "| ^ | Ours :star: | **_85.5_** | 76.6 | new\n"
+    "\n| Pubmed | Ash | ~~60.0~~ 63.3 | 54.4 ([log](a)) |\n| ^ | Ours | 67.7 | 58.8 |\n",
+    "HTML rows without <tr>": "<table><tr><td>Dataset</td><td>Cora</td><td>Pubmed</td></tr>"
+    "<tr><td>Model</td><td>Acc / F1</td><td>Acc / F1</td></tr>"
+    "<td>Ash</td><td>81.1 / 72.2</td><td>63.3 / 54.4</td></tr>"
+    "<td>Ours</td><td>85.5 / 76.6</td><td>67.7 / 58.8</td></tr></table>",
+    "a sum beside a sheet": ",Cora,,Pubmed,,,\nMethod,Acc,F1,Acc,F1,,\n"
+    f"Ash,{ASH},,\nOurs,{OURS},,\n,,,,,,4.4\n".replace(" & ", ","),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_same_scores(form):
+    assert cells_of(FORMS[form]) == EXPECTED
+
+
+def test_a_merged_cell_covers_only_its_own_columns():
+    book = openpyxl.Workbook()
+    for row in (
+        ["", "Cora", "", "Pubmed", "", ""],
+        ["Method", "Acc", "F1", "Acc", "F1", "Recall"],
+        ["Ash", 81.1, 72.2, 63.3, 54.4, 1.5],
+        ["Ours", 85.5, 76.6, 67.7, 58.8, 2.5],
+    ):
+        book.active.append(row)
+    book.active.merge_cells("B1:C1")
+    book.active.merge_cells("D1:E1")
+    book.save(file := io.BytesIO())
+    headers = [column.header for column in load_table(file.getvalue()).columns]
+    assert headers[1:] == [*KEYS, ("", "Recall")]
+
+
+def test_a_later_block_may_have_another_corner_and_other_metrics():
+    found = cells_of(tabular(rf"Cora & Acc & F1 \\ {CORA} Pubmed & MAE & RMSE \\ {PUBMED}"))
+    assert (found["Ours", "Cora", "F1"], found["Ours", "Pubmed", "RMSE"]) == (76.6, 58.8)
+
+
+def test_a_later_block_may_have_numbers_in_its_header():
+    blocks = [("Cora", "Citeseer", "96 & 192"), ("Pubmed", "Reddit", "24 & 36")]
+    body = "".join(
+        rf"& {span(a)} & {span(b)} \\ Method & {steps} & {steps} \\ \midrule {ROWS}"
+        for a, b, steps in blocks
+    )
+    scores = cs.read(tabular(body), better="higher")
+    assert scores.models == ("Ash", "Ours")
+    assert set(scores.tidy().query("dataset == 'Reddit'")["setting"]) == {"24", "36"}
+
+
+def test_names_that_are_wrapped_over_two_rows_of_the_header():
+    head = (
+        r"& Random & Logistic & & Mixtral \\ Dataset & Forest & Regression & SVM & 8x7B \\ \hline"
+    )
+    scores = cs.read(tabular(rf"{head} iris & {ASH} \\ wine & {OURS} \\"), better="higher")
+    assert scores.models == ("Random Forest", "Logistic Regression", "SVM", "Mixtral 8x7B")
+
+
+def test_arrows_on_a_row_of_their_own_give_the_directions():
+    head = r"Method & Sharpness & Blur \\ & $\uparrow$ & $\downarrow$ \\ \hline"
+    assert list(cs.read(tabular(head + CORA)).better.values()) == ["higher", "lower"]
+
+
+def test_bare_spreads_under_a_spanning_header():
+    rows = r"Ash & 81.1 & 0.2 & 63.3 & 0.4 \\ Ours & 85.5 & 0.6 & 67.7 & 0.8 \\"
+    text = tabular(rf"Method & {span('Cora')} & {span('Pubmed')} \\ \hline {rows}")
+    assert list(cs.read(text, metric="accuracy").tidy()["spread"]) == [0.2, 0.4, 0.6, 0.8]
+
+
+def test_columns_with_one_header_are_not_taken_for_repeats():
+    with pytest.warns(cs.CompstatWarning, match="Several columns are called"):
+        scores = cs.read(tabular(rf"Method {METRICS} {ROWS}"))
+    assert scores.metrics[::2] == ("Acc (column 2)", "Acc (column 4)")
+
+
+def test_numbers_that_return_in_each_block_tell_its_rows_apart():
+    rows = "Cora,0.1,81.1,85.5\n,0.5,82.2,86.6\nPubmed,0.1,63.3,67.7\n,0.5,64.4,68.8\n"
+    scores = cs.read(f"Dataset,share,Ash,Ours\n{rows}", metric="accuracy")
+    assert (scores.models, scores.labels) == (("Ash", "Ours"), ("share",))
+
+
+@pytest.mark.parametrize(("second", "metrics"), [(92.9, ("Top-1", "Top-5")), (0.2, None)])
+def test_a_number_in_brackets_is_a_score_if_named_and_too_large_for_a_spread(second, metrics):
+    scores = cs.read(f"Model,Top-1 (Top-5)\nash,76.1 ({second})\nelm,77.5 ({second})\n")
+    assert scores.metrics == (metrics or ("Top-1 (Top-5)",))
+
+
+def test_a_rank_before_its_score():
+    text = "Dataset,Ash,Ours\niris,2 (81.1),1 (85.5)\nwine,1 (72.2),2 (70.6)\n"
+    with pytest.warns(cs.CompstatWarning, match="brackets was taken for the score"):
+        frame = cs.read(text, metric="accuracy").tidy()
+    assert list(frame["value"]) == [81.1, 85.5, 72.2, 70.6]
+    assert list(frame["printed_rank"]) == [2, 1, 1, 2]
