@@ -98,7 +98,7 @@ _RISING_CORRELATIONS = {
     "correlation": "correlation, corr?, correlation coefficient, rank correlation, rank corr,"
     " Pearson, Pearson r, Spearman, Spearman r, Spearman rho, Kendall tau, SRCC, SROCC, PLCC,"
     " Spearman's rho, Pearson's r, Kendall's tau, Kendall!?, KRCC, KROCC, PCC!, SCC!?, CCC!?,"
-    " LCC!?, ICC!?, spearmanr, pearsonr, rank IC",
+    " LCC!?, ICC!?, spearmanr, pearsonr, rank IC, IC!?",
     "agreement": "ARI, adjusted Rand, AMI?, adjusted mutual info, silhouette, Youden, J index,"
     " Krippendorff's alpha, Fleiss kappa, NPMI, cosine similarity, cos sim, modularity?,"
     " informedness",
@@ -131,7 +131,7 @@ _FALLING_SIZES = {
     " Winkler?, interval score, WIS!?, energy score, RPS!?, IBS, classif bbrier, AURC, MAAPE,"
     " MSSE, MRAE, GMRAE, MdRAE, ND!?, MQL, QICE, Theil's U, MPIW, PINAW, interval width,"
     " interval length, variogram score, continuous ranked probability score,"
-    " ranked probability score, EAURC",
+    " ranked probability score, EAURC, RCRPS",
     "perplexity": "perplexity, PPL, bits per byte, BPB, bits per character, bits per char, BPC,"
     " bits per dim, BPD",
     "edit_rate": "WER, CER, TER!, DER!?, word error rate, character error rate, edit distance,"
@@ -174,6 +174,7 @@ _RISING = {
     " helpfulness!?, informativeness!?, naturalness!?, adequacy!?, correctness!?,"
     " diversity!?, speaker similarity",
     "lasting": "survival time, time to collision",
+    "risk_adjusted": "ICIR, rank ICIR, information ratio",
     "transfer": "BWT!, FWT!, backward transfer, forward transfer",
     "foreign_rising": "exactitud, exactitude, acurácia, accuratezza, precisão, precisione,"
     " Präzision, Genauigkeit, Trefferquote, sensibilidad, sensibilidade, sensibilité,"

@@ -27,6 +27,7 @@ _SIGNS = (
     (re.compile(r"(?i)\bo\s*[/:]\s*e\b"), "observed expected"),
     (re.compile(r"(?i)\be\s*[/:]\s*o\b"), "expected observed"),
     (re.compile(r"(?i)(?<=[a-z]{2})\s*/\s*s(?:ec)?\b"), " per second"),
+    (re.compile(r"(?:δ|\bdelta)\W*>\W*1\.25\S*"), "threshold error"),
     (re.compile(r"(?:δ|\bdelta)[\W_]*(?:\d?\W*1\.25\S*|[123]\b(?!\.))"), "threshold accuracy"),
     (re.compile(r"^GAP$"), "gap unclear"),  # also the global average precision
 )
@@ -60,6 +61,7 @@ _CONTEXT = {
     *("cv", "best", "final", "macro", "micro", "weighted"),
 }
 _AVERAGES = {"mean", "avg", "ave", "average", "macro", "weighted"}
+_STATISTICS = {"median", "min", "max", "total"}  # these keep the direction, but are other metrics
 _FILLERS = {
     *_CONTEXT,
     *_AVERAGES,
@@ -347,7 +349,7 @@ def _telling_mentions(words: list[str]) -> list[_Mention]:
 
 def _direction_of_words(words: list[str]) -> Better | None:
     """The direction of a longer name, from the metrics that it mentions."""
-    if entry := _whole_name(words):
+    if entry := _whole_name(words) or _whole_name([w for w in words if w not in _STATISTICS]):
         return entry.better
     if "at" in words and (entry := _whole_name(words[: words.index("at")])):  # "TPR at 1% FPR"
         return None if _DERIVED.search(" ".join(words)) else entry.better

@@ -22,6 +22,7 @@ DIRECTIONS = {
     "|MeanAbsoluteError|meanabsoluteerror|valRMSE|testmse|Size (less is better)|lr-|1-AUC"
     "|Elapsed_Time_training|Percent_unclassified|Num_false_negatives|Root_mean_squared_error"
     "|word_perplexity|eval_metrics/mean_weighted_sum_quantile_loss|MASE[0.5]|rec_loss|Avg. rank"
+    "|δ>1.25|Median EP"
     "|lowerIsBetter|classif.ce|regr.rmse|F1 loss|sCRPS|relMSE|rFID|cpWER|PA-MPJPE (mm)|Abs Rel"
     "|Train (s)|Inf. (μs/sample)|inference_ms_per_image|Speed (ms)|Gap (%)|Self-BLEU|平均绝对误差"
     "|Erreur moyenne|Tiempo (s)|MAE (kcal/mol)|KL|false detection rate|Forgetting|CD",

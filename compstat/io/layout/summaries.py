@@ -47,9 +47,14 @@ def set_aside_summaries(tidy: Tidy, layout: Layout, *, among_models: bool) -> No
     for axis, kinds in found.items():
         names = summaries[axis].where(hits[axis])
         crossing = names.notna() & summaries["label"].notna() & (names != summaries["label"])
-        summaries["label"] = summaries["label"].where(summaries["label"].notna(), names)
-        summaries["kind"] = summaries["kind"].where(summaries["kind"].notna(), names.map(kinds))
-        summaries.loc[crossing, "kind"] = "other"
+        kind = names.map(kinds)
+        # Where a mean crosses a line of gains, it is one more gain.
+        is_gain = (kind == "gain") & (summaries["kind"] == "mean")
+        stays_gain = (kind == "mean") & (summaries["kind"] == "gain")
+        is_new = summaries["label"].isna() | is_gain
+        summaries["label"] = summaries["label"].mask(is_new, names)
+        summaries["kind"] = summaries["kind"].mask(is_new, kind)
+        summaries.loc[crossing & ~is_gain & ~stays_gain, "kind"] = "other"
     for axis in axes:
         is_label = summaries[axis].isin(list(found.get(axis, ()))) | (
             summaries[axis] == summaries["label"]

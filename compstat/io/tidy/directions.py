@@ -39,6 +39,10 @@ _AFTER_A_METRIC = re.compile(
     r"|of|on|for|in|over|across|by|per|with|and|as|is|are|at|between|averaged|obtained|achieved"
     r"|loss|errors?|rates?|results?|values?|scores?|comparison|performance|metric|s|\d+"
 )
+_TIMED = re.compile(
+    r"(?i)\b(?:latency|(?:run|running|execution|response|solving|computation|cpu) ?times?"
+    r"|in (?:milli)?seconds)\b"
+)
 _HELD_OUT = re.compile(r"\b(?:test|val|validation)$")
 # Benchmarks on which nearly every paper reports an error, a cost or a perplexity.
 _MINIMISED = re.compile(
@@ -50,6 +54,7 @@ _MINIMISED = re.compile(
     r"|wiki ?text ?\d*|enwik8|text8|c4"
 )
 _NUMBERED_FUNCTION = re.compile(r"f ?\d+")
+_TEN_CLASSES = re.compile(r"(?:cifar ?10|svhn|(?:fashion ?|f ?|k)?mnist)\b.*")
 # These names leave open what was measured. "Top-5" is said of errors as well as of accuracies.
 _ANY_QUANTITY = re.compile(r"(?:\w+ )*(?:score|values?|results?|fitness|objective)|mean|best")
 _TOP_K = re.compile(r"top ?\d+(?: (?:val|test))?")
@@ -127,10 +132,14 @@ def _infer(scores: Scores, metric: str, caption: str) -> tuple[Better, Evidence]
         signs["headers"] = _of_headers(scores)
     # Beside a metric that has a name, a caption's "error" is likely about that one.
     has_named = not all(_TOP_K.fullmatch(words.words_of(other)) for other in scores.better)
-    if (is_blank or _TOP_K.fullmatch(name)) and not has_named:
+    if is_blank and not has_named:
         signs["mention"] = _of_mentions(sentences, scores, metric)
-    if (is_alone or is_blank) and not any(signs.values()) and _is_minimised(scores, metric):
-        signs["custom"] = "lower"
+    elif _TOP_K.fullmatch(name) and not has_named:
+        on_rates = [sentence for sentence in sentences if re.search("(?i)error|accura", sentence)]
+        signs["mention"] = _of_mentions(on_rates, scores, metric)
+    if (is_alone or is_blank) and not any(signs.values()):
+        is_error = _is_minimised(scores, metric) or _is_below_chance(scores, metric)
+        signs["custom"] = "lower" if is_error else None
     if not any(signs.values()):
         return None
     way = _agreed([*signs.values(), direction_shown(scores, metric)])
@@ -202,13 +211,18 @@ def _of_mentions(sentences: list[str], scores: Scores, metric: str) -> Better | 
         for name, before in named
         if not _OTHER_USE.search(before) and (name != "loss" or _HELD_OUT.search(before))
     ]
-    way = _agreed(metric_info(name).better for name in reported)
-    fits = way and any(_may_hold(name, _values(scores, metric)) for name in reported)
-    return way if fits else None
+    if not reported and not any(map(_TIMED.search, sentences)):
+        return None
+    values = _values(scores, metric)
+    if not reported:
+        return "lower" if values.size and not _are_like_accuracies(values) else None
+    return _agreed(metric_info(name).better for name in reported if _may_hold(name, values))
 
 
-def _values(scores: Scores, metric: str) -> FloatArray:
-    values = scores._frame["value"].to_numpy()[scores._frame["metric"] == metric]
+def _values(scores: Scores, metric: str, datasets: list[str] | None = None) -> FloatArray:
+    frame = scores._frame
+    is_own = (frame["metric"] == metric) & (frame["dataset"].isin(datasets) if datasets else True)
+    values = frame["value"].to_numpy()[is_own]
     return np.asarray(values[np.isfinite(values)])
 
 
@@ -241,3 +255,12 @@ def _is_minimised(scores: Scores, metric: str) -> bool:
         return False
     # "F1" may be a fold or a feature set too, but the scores of those are alike.
     return are_known or bool(positive.max() > _WIDE_RATIO * positive.min())
+
+
+def _is_below_chance(scores: Scores, metric: str) -> bool:
+    """Whether the scores on datasets of ten classes are too low to be accuracies."""
+    names = scores.datasets[:_MOST_NAMES]
+    own = [name for name in names if _TEN_CLASSES.fullmatch(words.words_of(name))]
+    values = _values(scores, metric, own) if own and len(names) > 1 else np.empty(0)
+    chance = 0.1 if (values <= 1).all() else 10
+    return bool(values.size and values.min() >= 0 and np.median(values) < chance)

@@ -40,6 +40,15 @@ def said(result):
         (table(marked=(0, 0, 0, 0), mark=r"\underline"), "lower", "bold type"),
         (table("Four problems. Values are mean error over 30 runs."), "lower", "mentions"),
         (table("Four tasks. We list standardised RMSEs."), "lower", "mentions"),
+        (table("Four graphs, and the solving time on each."), "lower", "mentions"),
+        (table("Four series. To assess accuracy, we use the relMSE."), "lower", "mentions"),
+        (
+            table(names=("MNIST", "b", "c", "d"), add=-10)
+            .replace("15.5", "2.5")
+            .replace("21.5", "3.5"),
+            "lower",
+            "benchmarks",
+        ),
         (table("Four tasks (Micro-F1)."), "higher", "mentions"),
         (table(names=("F1", "F2", "F3", "F4")).replace("11.5", "1e-8"), "lower", "benchmarks"),
         (table(names=("berlin52", "eil76", "kroA100", "st70")), "lower", "benchmarks"),
@@ -68,6 +77,8 @@ def test_the_table_shows_a_direction_and_a_note_says_how(source, better, reason)
         table("Four tasks. Results and errors.", add=40),
         table("Four series, by forecast accuracy.", add=40),
         table(names=("F1", "F2", "F3", "F4")),
+        table(names=("MNIST", "b", "c", "d")),
+        table("Four tasks, with the running time of each model.", add=40),
         by_metric("Results. We report F1.").replace("QX", "Toxicity score"),
         by_metric("Results. Lower is better."),  # but not for F1
         by_metric("Results. Higher is better, except for QX."),

@@ -111,3 +111,15 @@ def test_a_row_of_mean_gains_over_each_rival():
     findings, report = found(text.format("65.0%"), metric="MSE")
     assert (findings, "4 printed gains" in report) == ([], True)
     assert found(text.format("75.0%"), metric="MSE")[0] == [("inconsistent-gain", "Dale")]
+
+
+def test_an_average_gain_may_be_the_mean_of_the_percentages():
+    # Over Ash, the five gains average 19.3%, and the mean score gains 12.4%.
+    table = GAINS.format("Improv.", "5.0%", "32.0%", "7.5%", "50.0%", "2.0%")
+    table += "| Average | 56.0 | 54.0 | 63.0 | {} |\n"
+    for printed in ("19.3%", "12.4%"):
+        findings, report = found(table.format(printed), metric="accuracy")
+        assert (findings, "6 printed gains" in report) == ([], True)
+    assert [code for code, _ in found(table.format("25.0%"), metric="accuracy")[0]] == [
+        "inconsistent-gain"
+    ]
