@@ -9,10 +9,10 @@ from click.testing import CliRunner
 from compstat.cli.main import main
 
 
-def spelled_out(advice, keyword):
-    """The value that a hint gives for a keyword, or its formula."""
+def spelled_out(advice, keyword, choice=0):
+    """The value that a hint gives for a keyword, or its formula; the first, if it has several."""
     pattern = r'("[^"]* ~ [^"]*")' if keyword == "formula" else keyword + r'=(\{.*?\}|".*?")'
-    return ast.literal_eval(re.search(pattern, advice)[1])
+    return ast.literal_eval(re.findall(pattern, advice)[choice])
 
 
 def flag_of(keyword):
@@ -33,13 +33,12 @@ def run(command, path, *flags):
     return CliRunner().invoke(main, [command, str(path), *flags])
 
 
-def printed_flags(result, words, keyword, value=...):
+def printed_flags(result, words, keyword, value=..., choice=0):
     """The flag of the hint with these words, as a shell splits it, or else with ``value``."""
     (line,) = (line for line in result.stderr.splitlines() if words in line)
     assert f"{keyword}=" not in line
     if value is not ...:
         assert flag_of(keyword) in line
         return flags_of({keyword: value})
-    return shlex.split(
-        re.search(flag_of(keyword) + r""" ("[^"`$]*"|'[^']*'|(?!out\b)[\w.-]*\w)""", line)[0]
-    )
+    pattern = flag_of(keyword) + r""" (?:"[^"`$]*"|'[^']*'|(?!out\b)[\w.-]*\w)"""
+    return shlex.split(re.findall(pattern, line)[choice])
