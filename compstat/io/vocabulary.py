@@ -12,6 +12,7 @@ from compstat.metrics.info import is_metric, mentions_metric, metric_info
 
 _LONGEST_NAME = 200
 _SAMPLED_NAMES = 200
+_MOST_SUMMARY_WORDS = 8
 # Where two columns claim one role, the earlier word wins: a method is applied to a classifier.
 _ROLE_WORDS = {
     "dataset": "dataset|data set|data|task|problem|benchmark|corpus|database|db|ds|environment|env"
@@ -72,6 +73,7 @@ _SETTING = re.compile(
     r"|pre ?train(?:ed|ing)?(?: data(?:set)?)?|sch(?:e?d|edule)|hyper ?parameters)"
     r"|(?:params?|base) .+"
 )
+_OVER_SETTINGS = re.compile(r"hyper ?param(?:eter)?s|.+ (?:information|info|statistics|weights)")
 _CONDITION = re.compile(r"(?i)\b\d+[- ]?(?:shots?|labels|min)\b|^1/\d+\b|^[\d.]+ ?%")
 # Metrics are coined freely, but mostly after a few patterns: "H@10", "R-L", "flag rate", "准确率".
 _LIKE_A_METRIC = re.compile(
@@ -234,6 +236,11 @@ def is_setting(header: str) -> bool:
     return any(map(_SETTING.fullmatch, _spellings(header)[::2]))
 
 
+def heads_settings(header: str) -> bool:
+    """Whether the columns under a header describe the rows."""
+    return _OVER_SETTINGS.fullmatch(words_of(header)) is not None
+
+
 def is_condition(name: str) -> bool:
     """Whether a name is like "5-shot", "1/8" or "15 min", which models are compared under."""
     return _CONDITION.search(name[:_LONGEST_NAME]) is not None
@@ -324,8 +331,10 @@ def summary_kind(name: str) -> str | None:
     words = words_of(name)
     if (words == "best" and "#" in name) or _TALLY.fullmatch(name):
         return "wins"
-    if name.startswith(("Δ (", "Δ(")):  # whereas "δ1" is a metric
+    if name.startswith(("Δ (", "Δ(")):
         return "gain"
+    if name.startswith("δ") or words.count(" ") >= _MOST_SUMMARY_WORDS:  # "δ1" is a metric
+        return None
     if "∆" in name or "△" in name:
         return summary_kind(name.replace("∆", "Δ").replace("△", "Δ"))
     if is_metric(without_mean_word(name)) and without_mean_word(name) != name:

@@ -99,6 +99,8 @@ def is_described(line: Column, lines: Sequence[Column]) -> bool:
     names = [line.name, *filter(None, line.header[-1:])]
     if any(map(words.is_model_size, names)):
         return True
+    if depth_of(line) > 1 and words.heads_settings(line.header[0]) and not is_measured(line):
+        return True
     units = units_in(line)
     if units & _SIZE_UNITS and ("" not in units or line.is_whole):
         return len(units) > 1 or line.name.startswith("#") or not is_measured(line)

@@ -76,6 +76,8 @@ def _proposals(
 
 def _may_be(factor: Factor, role: str, models_in: str) -> bool:
     if role == "model":
+        if factor.column and factor.column.holds_numbers and not factor.title:
+            return models_in != "columns" and factor.column.position <= 2
         return models_in in ("auto", "rows" if factor.in_rows else "columns")
     column = factor.column
     if column is None or factor.title == role:

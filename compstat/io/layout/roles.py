@@ -22,7 +22,7 @@ from compstat.metrics.info import is_metric, mentions_metric
 
 _MANY_ROWS = 30
 _HAS_DIGIT = re.compile(r"\d")
-_STARTS_AS_NUMBER = re.compile(r"[<>~]?[-−]?\d*[.,]\d")
+_STARTS_AS_NUMBER = re.compile(r"[<>~]?[-−]?[\d ]*[.,] ?\d")
 
 
 @dataclass

@@ -243,8 +243,11 @@ def _may_hold(kind: str, name: str, axis: str, tidy: Tidy) -> bool:
     if kind not in ("rank", "mean-rank"):
         return True
     values = tidy.frame["value"][tidy.frame[axis] == name]
-    is_beyond = kind == "mean-rank" and values.median() > 3 * tidy.frame["model"].nunique() + 10
-    return not (is_beyond or (kind == "rank" and values.between(0, 1, "neither").any()))
+    is_beyond = values.median() > 3 * tidy.frame["model"].nunique() + 10
+    if kind == "mean-rank":
+        return not is_beyond
+    are_places = (values.dropna() * 2 % 1 == 0).all()
+    return bool(are_places or not (is_beyond or values.min() < 1))
 
 
 def _is_of_a_test(name: str) -> bool:
@@ -310,7 +313,7 @@ def _summarises_models(
         return is_last or len(own) > 2
     if axis != "model":
         return is_last and not words.words_of(name).startswith("mean")
-    if kind == "gain" and _is_printed_apart(frame[axis] == name, frame):
+    if kind in ("gain", "other") and _is_printed_apart(frame[axis] == name, frame):
         return True
     if kind in ("other", "gain", "sd"):
         return (is_last or kind == "gain") and bool(
