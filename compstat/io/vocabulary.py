@@ -62,7 +62,7 @@ _DESCRIPTION = re.compile(
 _COST = re.compile(
     r"(?:(?:train|training|test|testing|inference|infer|run|running|fit|predict|cpu|gpu|peak|wall"
     r"|total|avg|average|mean|comp|computation|execution|decoding|t) )*"
-    r"(?:time|runtime|duration|seconds|latency|speed|speedup|throughput|fps|mem|memory|vram|infer"
+    r"(?:time|runtime|duration|seconds|latency|cost usd|price|speed|speedup|throughput|fps|mem|memory|vram|infer"
     rf"|[kmgt]?(?:flop|mac|madd)s?|gpu (?:h|hrs?|hours?|days?)){_UNIT}"
 )
 _SETTING = re.compile(
@@ -307,7 +307,7 @@ def without_spread_word(name: str) -> str | None:
     """What is left of "accuracy_std" or "SD"; None if the name is not a spread's."""
     if name.strip() in ("±", "+/-"):
         return ""
-    match = re.fullmatch(rf"(?:(.*) )??{_SPREAD}|{_SPREAD} (.*)", words_of(name))
+    match = re.fullmatch(rf"(?:(.*) )??{_SPREAD}|(?:bootstrap )?{_SPREAD} (.*)", words_of(name))
     return (match[1] or match[2] or "") if match else None
 
 

@@ -51,7 +51,7 @@ ONE_CORRECTION = "right with at most one correction"
 WITH_DIRECTION = "right with one, and better="
 SPLITS = ("repeat", "fold", "seed", "item")
 COST = re.compile(
-    r"time|seconds|_ms|speed|latency|throughput|fps|mem|flop|macs|gpu|cost", re.IGNORECASE
+    r"time|\b_?sec|_sec|_ms|speed|latency|throughput|fps|mem|flop|macs|gpu|cost", re.IGNORECASE
 )
 AS_DATASETS = re.compile(r"\bas (\w+ )?datasets")
 AS_METRICS = re.compile(r"\b(as|be) (\w+ )?metrics|its metric")

@@ -13,7 +13,7 @@ from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout import descriptions, relations
 from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
-from compstat.io.layout.doubts import doubts
+from compstat.io.layout.doubts import doubts, unknown_metrics
 from compstat.io.layout.evidence import Factor, weigh
 from compstat.io.layout.levels import Level, find_ranks, find_spreads, joined, levels_of
 from compstat.io.layout.overrides import KEYS, Overrides
@@ -85,6 +85,8 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
             is_sure = all(map(descriptions.describes_rows, counts))
             _set_aside(layout, counts, "whole numbers and no known metric", is_sure=is_sure)
             _set_aside_constants(layout)
+            if table.origin and not table.is_from_paper:
+                layout.notes += unknown_metrics(roles.scores)
     if len(table) <= _MOST_PRINTED_ROWS and layout.headers.keys() & {"model", "dataset"}:
         _set_aside_rows(layout, table)
     if "metric" not in readings[0].keys and (datasets := readings[0].keys.get("dataset")):

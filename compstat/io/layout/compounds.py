@@ -33,7 +33,8 @@ def with_metrics_split_off(level: Level) -> list[Level]:
     # "box mAP, mask mAP" are two metrics, and "hinge loss, focal loss" may be two models.
     are_things = words.share(words.is_known_dataset, stems) >= 0.3 or words.split_role(stems)
     are_capitals = not any(stem.islower() for stem in stems)
-    repeats = len(stems) < len(cuts) or (len(metrics) < len(cuts) and are_capitals)
+    in_brackets = all("(" in cut.gap for cut in cuts.values())
+    repeats = len(stems) < len(cuts) or (are_capitals and (len(metrics) < len(cuts) or in_brackets))
     if not (are_things or (len(metrics) > 1 and repeats)):
         return [level]
     stem_names, metric_names = _parts(level.names, cuts)
@@ -79,7 +80,7 @@ def _cuts(names: list[str]) -> dict[str, _Cut]:
     choices = [{name: found[at] for name, found in known.items()} for at in (0, -1)]
     cuts = min(choices, key=_size_of_grid)
     cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
-    is_usual = len(cuts) >= max(2, 0.8 * len(main)) and sum(map(is_metric, main)) < 2
+    is_usual = len(cuts) >= max(2, 0.8 * len(main)) and words.share(is_metric, main) < 0.3
     return cuts if is_usual else {}
 
 
@@ -101,9 +102,7 @@ def _known_cuts(name: str) -> list[_Cut]:
     """The cuts that part a known metric from one end of a name, the likeliest first."""
     cuts = sorted(_possible_cuts(name), key=lambda cut: not _FIRM_BREAK.search(cut.gap))
     found = [cut for cut in cuts if is_metric(cut.metric) and cut.metric[0].isalpha()]
-    return found or [
-        _Cut(b, a, gap) for a, b, gap in cuts[::-1] if is_metric(a) or words.is_cost(a)
-    ]
+    return found or [_Cut(b, a, gap) for a, b, gap in cuts[::-1] if is_metric(a)]
 
 
 def _like_cuts(names: list[str], known: list[_Cut]) -> dict[str, _Cut]:

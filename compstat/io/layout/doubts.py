@@ -2,8 +2,11 @@
 
 from itertools import product
 
+from compstat.core.display.text import quoted
 from compstat.core.errors import Note
 from compstat.io import vocabulary as words
+from compstat.io.cells.table import Column
+from compstat.io.layout.descriptions import is_cost, is_measured, is_summary
 from compstat.io.layout.evidence import AS_DATASETS, AS_METRICS, Factor
 from compstat.io.layout.readings import Reading
 from compstat.metrics.info import is_metric
@@ -22,6 +25,21 @@ def doubts(readings: list[Reading], *, doubts_defaults: bool) -> list[Note]:
     if note is None and doubts_defaults:
         note = _role_by_default(best)
     return [note] if note else []
+
+
+def unknown_metrics(scores: list[Column]) -> list[Note]:
+    """A data file holds settings and counts beside its metrics, and only names tell them apart."""
+    unknown = [c.name for c in scores if not (c.role or _is_explained(c))]
+    if not 0 < 2 * len(unknown) <= len(scores):
+        return []
+    message = f"Columns of an unknown name were read as metrics too: {quoted(unknown, limit=5)}."
+    advice = f'If one holds no scores, pass roles={{"{unknown[0]}": "ignore"}}.'
+    return [Note("odd-column", "warning", message, advice)]
+
+
+def _is_explained(column: Column) -> bool:
+    is_like_metric = any(map(words.is_like_metric, column.header))
+    return is_like_metric or is_measured(column) or is_cost(column) or is_summary(column)
 
 
 def _other_side(best: Reading, close: list[Reading]) -> Note | None:
@@ -87,7 +105,8 @@ def _role_by_default(best: Reading) -> Note | None:
 def _is_default(dataset: Factor) -> bool:
     support = dataset.support
     is_open = dataset.role is None and len(dataset.own_names) > 1
-    return is_open and support["dataset"] <= AS_DATASETS and support["metric"] >= AS_METRICS
+    may_be_metrics = support["dataset"] <= AS_DATASETS and support["metric"] >= AS_METRICS
+    return is_open and (may_be_metrics or support["dataset"] < AS_DATASETS / 2)
 
 
 def _role_guessed(name: str, role: str, other: str) -> Note:

@@ -82,7 +82,7 @@ class Factor:
         """How many names are in use, a blank among them."""
         return count_combinations([self.codes])
 
-    @property
+    @cached_property
     def filled_codes(self) -> IntArray:
         """The codes, with a blank taken as the name before it."""
         places = np.where(self.codes >= 0, np.arange(len(self.codes)), 0)

@@ -41,7 +41,7 @@ def _tells_apart(factor: Factor, keys: frozenset[Factor]) -> bool:
     is_group = any(k.level and factor.level and k.level.rows > factor.level.rows for k in keys)
     aside = np.array([is_group and bool(words.summary_kind(name)) for name in factor.names])
     main = ~np.append(aside, False)[factor.codes] if aside.any() else slice(None)
-    codes = [key.codes[main] for key in keys]
+    codes = [(key.filled_codes if key.in_rows else key.codes)[main] for key in keys]
     return count_combinations([*codes, factor.codes[main]]) > count_combinations(codes)
 
 

@@ -220,7 +220,9 @@ def _set_aside_settings(roles: Roles, table: Table, keep: Column | None) -> None
         ]
     elif roles.labels and any(map(is_metric, headers)):
         settings = descriptions.settings_among(roles.scores, is_long=False)
-    elif rest and not (roles.labels or first.role or is_measured(first)):
+    elif rest and not (
+        any(c.name != "section" for c in roles.labels) or first.role or is_measured(first)
+    ):
         heads_splits = words.split_role(headers) and not words.split_keys_in(first.name)
         heads_metrics = words.share(is_metric, headers) == 1 and first.is_whole
         is_corner = not first.name or all(

@@ -315,13 +315,15 @@ def _summarises_models(
         return is_last and not words.words_of(name).startswith("mean")
     if kind in ("gain", "other") and _is_printed_apart(frame[axis] == name, frame):
         return True
-    if kind in ("other", "gain", "sd"):
+    is_called_mean = words.without_mean_word(name) != name
+    if kind in ("other", "gain", "sd") and not (is_last and is_called_mean):
         return (is_last or kind == "gain") and bool(
             (own["value"].abs() < own["min"].abs() / 3).mean() > 0.7
         )
     if is_last and kind == "mean" and words.words_of(name) != "mean":
         return True
-    message = f'"{name}" was read as a model: its scores are not the {kind} of the others.'
+    statistic = "mean" if is_called_mean else kind
+    message = f'"{name}" was read as a model: its scores are not the {statistic} of the others.'
     tidy.notes.append(Note("summary-or-model", "warning" if is_last else "info", message))
     return False
 
