@@ -80,8 +80,8 @@ def _cuts(names: list[str]) -> dict[str, _Cut]:
     choices = [{name: found[at] for name, found in known.items()} for at in (0, -1)]
     cuts = min(choices, key=_size_of_grid)
     cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
-    is_usual = len(cuts) >= max(2, 0.8 * len(main)) and words.share(is_metric, main) < 0.3
-    return cuts if is_usual else {}
+    n_compound = sum(not is_metric(name) for name in cuts)  # "roc_auc" parts, but is one name
+    return cuts if n_compound >= max(2, 0.8 * len(main)) else {}
 
 
 def _parts(names: list[str], cuts: dict[str, _Cut]) -> tuple[list[str], list[str]]:

@@ -105,8 +105,7 @@ def _role_by_default(best: Reading) -> Note | None:
 def _is_default(dataset: Factor) -> bool:
     support = dataset.support
     is_open = dataset.role is None and len(dataset.own_names) > 1
-    may_be_metrics = support["dataset"] <= AS_DATASETS and support["metric"] >= AS_METRICS
-    return is_open and (may_be_metrics or support["dataset"] < AS_DATASETS / 2)
+    return is_open and support["dataset"] <= AS_DATASETS and support["metric"] >= AS_METRICS
 
 
 def _role_guessed(name: str, role: str, other: str) -> Note:
