@@ -12,7 +12,7 @@ from compstat.core.scores import UNNAMED_METRIC
 from compstat.io import vocabulary as words
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout.levels import Level
-from compstat.metrics.info import is_metric
+from compstat.metrics.info import is_metric, metric_info
 
 _BREAK = re.compile(r"[ _~.:/(|-]+")
 _FIRM_BREAK = re.compile(r"[~:/(|]")  # which, unlike a space, seldom stands within a name
@@ -80,7 +80,7 @@ def _cuts(names: list[str]) -> dict[str, _Cut]:
     choices = [{name: found[at] for name, found in known.items()} for at in (0, -1)]
     cuts = min(choices, key=_size_of_grid)
     cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
-    n_compound = sum(not is_metric(name) for name in cuts)  # "roc_auc" parts, but is one name
+    n_compound = sum(not metric_info(name).canonical for name in cuts)  # unlike "roc_auc"
     return cuts if n_compound >= max(2, 0.8 * len(main)) else {}
 
 
