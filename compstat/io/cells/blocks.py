@@ -43,6 +43,15 @@ def without_repeated_headers(body: Grid, head: Grid) -> tuple[Grid, str]:
     return (body if keep.all() else body.take(keep)), first_heading
 
 
+def parts_under_one_header(whole: Grid, body: Grid) -> list[str]:
+    """Sections for a paper's blocks that repeat both its header and its rows, and have no names."""
+    if body.header_rows is None or len(body) > MOST_PRINTED_ROWS:
+        return []
+    is_first = np.diff(np.searchsorted(whole.rows, body.rows), prepend=-2) > 1
+    is_first &= [plain(name) == plain(body.cells[0, 0]) for name in body.cells[:, 0]]
+    return [f"part {number}" for number in np.cumsum(is_first)] if is_first.sum() > 1 else []
+
+
 def without_first_heading(head: Grid, body: Grid) -> tuple[Grid, str]:
     """One name over all the scores heads the first section, if others like it follow below."""
     if len(body) > MOST_PRINTED_ROWS or len(head) < 2:
@@ -231,7 +240,8 @@ def unfolded(table: Table) -> Table:
     if headers != headers[:width] * len(corners):
         return _with_halves_as_panels(table)
     names_return = table.columns[0].distinct == table.columns[width].distinct
-    if len(set(corners)) > 1 and not names_return:
+    are_of_a_kind = len({corner.rpartition(" ")[2] for corner in corners}) == 1
+    if not (are_of_a_kind or names_return):
         return table
     parts = [table.columns[at::width] for at in range(width)]
     values = [np.concatenate([column.values for column in part]) for part in parts]
@@ -242,7 +252,7 @@ def unfolded(table: Table) -> Table:
         for part, cells in zip(parts, values, strict=True)
     ]
     if len(set(corners)) > 1:
-        columns[0].header = ("",)
+        columns[0].header = ("" if names_return else corners[0].rpartition(" ")[2],)
         columns.append(Column(("section",), np.repeat(corners, len(table)).astype(object)[filled]))
     return replace(
         table,

@@ -31,7 +31,8 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
     Unless it ``is_printed``, the table has one header row and nothing but rows below it.
     """
     titles, head, body = _parted(grid, is_printed=is_printed)
-    body, corner = blocks.without_repeated_headers(body, head)
+    whole, (body, corner) = body, blocks.without_repeated_headers(body, head)
+    parts = blocks.parts_under_one_header(whole, body) if len(body) else []
     sections, skipped, scribbles = list[str](), list[str](), list[str]()
     if is_printed:
         head, body, scribbles = _without_scribbles(head, body)
@@ -39,6 +40,7 @@ def table_from_grid(grid: Grid, *, is_printed: bool = True) -> Table:
         body = repairs.with_second_lines_joined(repairs.with_stacked_rows_parted(body))
         first = heading or corner or "".join(titles[-1:])
         body, sections, skipped = blocks.take_out_sections(body, first)
+        sections = sections or (parts if len(parts) == len(body) else [])
         head, body = repairs.with_split_cells_joined(head, body)
     if not len(body):
         raise InputError("The table has a header but no rows.")
@@ -390,7 +392,7 @@ def _may_be_wrapped(uppers: list[str], names: list[str]) -> bool:
     """Whether two lines may be one name a column, unlike datasets over their settings."""
     tests = (words.is_known_dataset, words.is_condition, words.is_part_of_data, _lists_several)
     has_meaning = any(words.share(test, line) > 0.5 for test in tests for line in (uppers, names))
-    return not has_meaning and len(set(filter(None, uppers))) > 1
+    return not has_meaning and len(set(uppers) - {""}) > 1 and 2 * uppers.count("") <= len(uppers)
 
 
 def _lists_several(name: str) -> bool:

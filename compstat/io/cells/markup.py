@@ -50,6 +50,11 @@ def emphasis_of(text: str) -> str | None:
     return next((name for mark, name in EMPHASIS.items() if mark in text), None)
 
 
+def emphasised(text: str, marks: str) -> str:
+    """The text with an emphasis, which holds for both scores of "85.3 / 80.1"."""
+    return marks + re.sub(r"(?<=[\d% ])/(?= ?[\d.])", f"/{marks}", text)
+
+
 def is_citation(text: str) -> bool:
     """Whether the text reads like "Kipf et al., 2017" or "[12]"."""
     return _CITATION.fullmatch(f"[{text.strip('()[] ')}]") is not None
@@ -258,10 +263,12 @@ _SCRIPTS = {"textsuperscript": "^", "tnote": "^", "textsubscript": "_"}
 # Macros of two arguments, with what stands between them.
 _TWO_PARTS = {"diagbox": " \\ ", "backslashbox": " \\ ", "slashbox": " \\ ", "SI": " ", "qty": " "}
 _LIGATURES = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "}": ""}
+_SLASHED_GROUP = re.compile(r"\{[^{}]*/")
+_SPACE_IN_NUMBER = re.compile(r"(?<=[\d.]) (?=[\d.])")  # which a formula does not show
 _VERBATIM = re.compile(r"(.)(.*?)\1")
 _OPTION_AND_GROUP = re.compile(r"\[[^\]]{0,100}\]\{")
 _ACCENTS = set("`'^\"~=.uvHcdbkr")
-_CITE = re.compile(r"\\cite[tp]?\{([^{}]+)\}")
+_CITE = re.compile(r"\\(?:cite[tp]?|newcite|textcite|citeauthor|citealt)\{([^{}]+)\}")
 _AROUND_A_NUMBER = re.compile(r"\\([a-zA-Z]+)\{\$?[-+]?\d*\.\d")
 _UNKNOWN = "\ue00f"  # stands on both sides of the name of a macro that nobody defined
 
@@ -277,9 +284,11 @@ def latex_to_text(source: str) -> str:
         return source.strip()
     if not plain(text) and (cited := _CITE.search(source)):
         return CITED + cited[1]  # it may be the only name that a method has
+    if (cited := _CITE.match(source)) and re.match(r"[(\[*†‡+^]|w/", plain(text)):
+        text = f"{cited[1]} {text.strip()}"  # the name, before what is only said about it
     bare = re.sub(f"{_UNKNOWN}[a-zA-Z]*{_UNKNOWN}", "", text)
     # Beside a number such a macro is styling; elsewhere it is likely a name, as in \ours.
-    is_number = re.fullmatch(r"-?\.?\d(?:[^a-zA-Z]|(?<=\d)[eE][-+]?\d)*", plain(bare))
+    is_number = re.fullmatch(r"[-~]?\.?\d(?:[^a-zA-Z]|(?<=\d)[eE][-+]?\d)*", plain(bare))
     return (bare if is_number else text.replace(_UNKNOWN, "")).strip()
 
 
@@ -327,14 +336,15 @@ class _Converter:
             return _set_off(self.text, self._argument()) if is_small else self._argument()
         if token in ("^", "_") and (self.in_math or self.source.startswith("{", self.at)):
             return _script(token, self._argument())
-        return _LIGATURES.get(token, token)
+        return _LIGATURES.get(token, _SPACE_IN_NUMBER.sub("", token) if self.in_math else token)
 
     def _macro(self, name: str) -> str:
         if name in _SYMBOLS:
             self.at += name.startswith("text") and self.source.startswith(" ", self.at)
             return _SYMBOLS[name]
         if name in _EMPHASIS:
-            return _EMPHASIS[name]
+            is_slashed = _SLASHED_GROUP.match(self.source, self.at)
+            return emphasised(self._argument() if is_slashed else "", _EMPHASIS[name])
         if name in _SIZES:
             rest, self.at = self.source[self.at :], len(self.source)
             return _set_off(self.text, self._inner(rest))

@@ -128,12 +128,17 @@ def kind_of(text: str) -> Kind:
 def scores_in(text: str) -> list[str]:
     """The scores in "85.3 / 80.1", "85.3, 80.1" or "85.3 / -". Any other cell comes back whole."""
     for separator, most in _BETWEEN_SCORES.items():
-        if separator in text and re.search("[.%]", text) and not parse_cell(text):
+        if separator in text and re.search("[.%]", text) and not _is_one_number(text):
             parts = [part.strip() for part in text.split(separator, most - 1)]
             others = [part for part in parts if not parse_cell(part)]
             if others != parts and all(_NO_SCORE.fullmatch(_respell(part)) for part in others):
                 return parts
     return [text]
+
+
+def _is_one_number(text: str) -> bool:
+    """TeX leaves a space after the comma of 1,234.5 in a formula."""
+    return bool(parse_cell(text) or re.match(r"\d{1,3}, \d{3}", plain(text)))
 
 
 def parse_cell(text: str) -> Printed | None:

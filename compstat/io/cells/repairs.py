@@ -238,7 +238,9 @@ def with_wrapped_names_joined(column: Column) -> Column:
         return column
     values, names = column.values.copy(), column.texts()
     starts = [block.start() for block in re.finditer("xx", pattern)]
-    if any(names[row] == names[row + 1] for row in starts) or len({names[r] for r in starts}) < 2:
+    pairs = {(names[row], names[row + 1]) for row in starts}
+    may_be_baseline = len(dict(pairs)) < 2 and not words.has_role(column.name, "dataset")
+    if may_be_baseline or len(pairs) < 2 or any(first == second for first, second in pairs):
         return column
     for row in starts:
         values[row : row + 2] = f"{names[row]} {names[row + 1]}", ""

@@ -11,11 +11,12 @@ from compstat.core.errors import Note
 from compstat.io import vocabulary as words
 from compstat.io.cells.parse import Kind, parse_cell, rough_value, scores_in
 from compstat.io.cells.table import MOST_PRINTED_ROWS, Column, Table
-from compstat.metrics.info import is_metric
+from compstat.metrics.info import is_metric, metric_info
 
 _UNNAMED_PART = re.compile(r"score \d$")
 _SLASHED = re.compile(r"[\w@-]{1,30}(?: ?/ ?[\w@-]{1,30})+")
 _TWO_NAMES = re.compile(r"([^()]*[^() ]) ?\(([^()]+)\)")
+_TWO_WORDS = re.compile(r"([\w@-]{1,30}) ?\(([\w@-]{1,30})\)")
 _LARGEST_SPREAD = 0.25  # as a share of the score
 _BRACKET = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -24,7 +25,9 @@ def with_several_scores_split(table: Table) -> Table:
     """A cell "85.3 / 80.1" is two scores, named by "Acc / F1" in its header, row or caption."""
     if len(table) > MOST_PRINTED_ROWS:
         return table
-    columns = [part for column in table.columns for part in _with_brackets_split(column)]
+    columns = [
+        part for column in table.columns for part in _with_brackets_split(column, table.caption)
+    ]
     table = replace(table, columns=columns)
     several = [column for column in columns if _count_scores(column) > 1]
     stubs = [column for column in columns[:3] if not column.holds_numbers]
@@ -42,29 +45,37 @@ def _lists_names(name: str) -> bool:
     return len(parts) > 1 and (any(map(is_metric, parts)) or " | " in name or " / " in name)
 
 
-def _with_brackets_split(column: Column) -> list[Column]:
+def _with_brackets_split(column: Column, caption: str) -> list[Column]:
     """Under "Top-1 (Top-5)", the number in brackets is a second score and not a spread."""
-    names = _TWO_NAMES.fullmatch(column.header[-1])
-    if not names or not _are_alike(names[1], names[2]):
+    in_header = _TWO_NAMES.fullmatch(column.header[-1])
+    pairs = [in_header.groups()] if in_header else _TWO_WORDS.findall(caption)
+    names = next((pair for pair in pairs if _are_alike(*pair)), None)
+    if not names or Kind.NUMBER not in column.kinds:
         return [column]
     cells = [parse_cell(text) for text in column.values]
     seconds = np.array([cell.bracket if cell else "" for cell in cells], dtype=object)
     is_large = np.array([rough_value(text) for text in seconds]) > _LARGEST_SPREAD * column.numbers
     if 2 * is_large.sum() <= (column.kinds == Kind.NUMBER).sum():
         return [column]
+    above = column.header[:-1] if in_header else column.header
     firsts = np.array([_BRACKET.sub("", text) for text in column.values], dtype=object)
     return [
-        Column((*column.header[:-1], name), values, column.position, panel=column.panel)
-        for name, values in zip(names.groups(), (firsts, seconds), strict=True)
+        Column((*above, name), values, column.position, panel=column.panel)
+        for name, values in zip(names, (firsts, seconds), strict=True)
     ]
 
 
 def _are_alike(first: str, second: str) -> bool:
     """Whether two names are of one kind: metrics, parts of the data, or "T_1" and "T_10"."""
-    is_series = re.sub(r"\d", "", first) == re.sub(r"\d", "", second)
-    return is_series or any(
-        test(first) and test(second) for test in (is_metric, words.is_part_of_data)
-    )
+    if is_metric(first) and is_metric(second):  # but not "Accuracy (Acc)"
+        return metric_info(first).canonical != metric_info(second).canonical or _is_series(
+            first, second
+        )
+    return _is_series(first, second) or all(map(words.is_part_of_data, (first, second)))
+
+
+def _is_series(first: str, second: str) -> bool:
+    return first != second and re.sub(r"\d", "", first) == re.sub(r"\d", "", second)
 
 
 def _with_columns_split(table: Table, *, is_everywhere: bool) -> Table:
@@ -144,13 +155,17 @@ def _headers_of_parts(
     else:
         listed = [re.split(" ?/ ?", names) for names in _SLASHED.findall(title)]
         listed.append(list(dict.fromkeys(filter(is_metric, re.findall(r"[\w@-]+", title)))))
-        metrics = [names for names in listed if len(names) == n and all(map(is_metric, names))]
+        metrics = [names for names in listed if len(names) == n and all(map(_names_a_score, names))]
         numbered = [f"score {at + 1}" for at in range(n)]
         rest, found = header, ("", metrics[0] if metrics else numbered)
     is_level = is_everywhere and rest == header and not is_metric(rest[-1])
     if is_level or (len(rest) > 1 and is_metric(rest[-1])):
         return [(*rest, part) for part in found[1]]
     return [(*rest[:-1], f"{rest[-1]} {part}".strip()) for part in found[1]]
+
+
+def _names_a_score(name: str) -> bool:
+    return is_metric(name) or words.is_part_of_data(name) or name.endswith("-shot")
 
 
 def _alternatives(text: str, n: int) -> tuple[str, list[str]] | None:

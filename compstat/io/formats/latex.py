@@ -75,8 +75,9 @@ _SPAN = re.compile(r"\\(multicolumn|multirow)\s*(?:\[\w\]\s*)?\{?\s*(-?\d{1,9})[
 _OWN_SPAN = re.compile(r"\\(?:mc|mcc|mcol|multicol|mulcol)\{(\d{1,2})\}(?=\{)")
 # In tabularray and nicematrix, the cells that a span covers are written too.
 _COVERING_SPAN = re.compile(
-    r"\\SetCell\[[^\]]*c=(\d{1,3})|\\Block(?:\[[^\]]*\])?\{[\d*]*-(\d{1,3})\}"
+    r"\\SetCell\[[^\]]{0,50}c=(\d{1,3})|\\Block(?:\[[^\]]{0,200}\])?\{[\d*]*-(\d{1,3})\}"
 )
+_STATED_SPAN = re.compile(r"cell\{(\d{1,4})\}\{(\d{1,4})\}\s*=\s*\{[^{}]*\bc=(\d{1,4})")
 _DRAWING_CODE = re.compile(r"\A\s*\\CodeBefore\b.*?\\Body\b|\\CodeAfter\b.*", re.DOTALL)
 
 
@@ -223,6 +224,9 @@ def _grid(body: str, first_line: int, specification: str) -> Grid:
     rows = head + rows + parts.get("endlastfoot", [])
     ruled = [at for at, row in enumerate(rows) if at and row.has_rule_above]
     texts = _texts(rows)
+    for row, column, width in _STATED_SPAN.findall(specification[:_LONGEST_SPECIFICATION]):
+        for cells in texts[int(row) - 1 : int(row)]:
+            _cover(cells, int(column) - 1, int(width))
     for at, glue in _glues(specification).items():
         _glue(texts, at, glue)
     grid = Grid.from_rows(texts, [row.line for row in rows], "a LaTeX table")
@@ -335,9 +339,13 @@ def _row(cells: list[str], line: int) -> _Row:
         check_limit(len(row.cells), MOST_COLUMNS, "columns")
     for at, cell in enumerate(row.cells):
         if SPANNED not in cell and (span := _COVERING_SPAN.search(cell)):
-            covered = row.cells[at + 1 : at + int(span[1] or span[2])]
-            row.cells[at + 1 : at + 1 + len(covered)] = [SPANNED + cell] * len(covered)
+            _cover(row.cells, at, int(span[1] or span[2]))
     return row
+
+
+def _cover(cells: list[str], at: int, width: int) -> None:
+    for covered in range(at + 1, min(at + width, len(cells))):
+        cells[covered] = SPANNED + cells[at]
 
 
 def _spread_over_columns(cell: str) -> list[str]:

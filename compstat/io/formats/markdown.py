@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from compstat.io.cells.markup import BOLD, ITALIC, is_citation, latex_to_text, plain
+from compstat.io.cells.markup import BOLD, ITALIC, emphasised, is_citation, latex_to_text, plain
 from compstat.io.cells.table import Grid
 from compstat.io.formats.html import TAGS, styles_in, unscripted
 from compstat.io.formats.prose import footer, heading_and_lead_in, title_in
@@ -20,8 +20,8 @@ _SIMPLE = re.compile(r"[^*_`\[<&\\$~:]*")
 _MATH = re.compile(r"(?<!\\)\$([^$]+)(?<!\\)\$")
 _ASIDE = re.compile(r"(?i)paper|code|link|logs?|model|ckpt|weights|config|download|arxiv|pdf")
 # What GitHub or the author sees, and strict Markdown does not.
+_LOOSE_BOLD = re.compile(r"^\*\*([^*]*[^*\\])\*\*")  # "**85.3%**a", "** 85.3 **"
 _REWRITES = [
-    (re.compile(r"^\*\*([^*]*[^*\\])\*\*"), BOLD + r"\1"),  # "**85.3%**a", "** 85.3 **"
     (re.compile(rf"(?<={BOLD})_([^_]+)_"), ITALIC + r"\1"),
     (re.compile(r"~~[^~]+~~(?= *\S)|\[\^[\w-]+\]"), ""),  # a number that was corrected; a footnote
     (re.compile(r"(\[[^][]+\])\[[a-zA-Z][^][]*\]"), r"\1()"),  # a link defined further down
@@ -108,6 +108,7 @@ def _inline_text(source: str) -> str:
         return source
     check_limit(len(source), MOST_CELL_CHARACTERS, "characters in a cell")
     source = _MATH.sub(lambda math: _escaped(latex_to_text(math[0])), source)
+    source = _LOOSE_BOLD.sub(lambda bold: emphasised(bold[1], BOLD), source)
     for pattern, replacement in _REWRITES:
         source = pattern.sub(replacement, source)
     pieces: list[str] = []

@@ -12,13 +12,15 @@ _FENCE = re.compile(r"```|~~~|\$\$")
 _UNSEEN = re.compile(r"!\[[^\]]*\]\([^)]*\)|<[^<>]*>|(?<=\])\([^)]*\)|https?://\S+")
 _FARTHEST = 40  # lines
 _LONGEST = 500  # characters
+_LONGEST_LINE = 2000
 _SHORT_LEAD_IN = 80  # characters; the paragraph before such a one is taken too
 
 
 def heading_and_lead_in(lines: list[str], start: int) -> tuple[str, str]:
     """The heading or caption since the last table, and the prose that leads to line ``start``."""
     heading, prose, in_code = "", [], False
-    for line in reversed(lines[max(start - _FARTHEST, 0) : start]):
+    for whole_line in reversed(lines[max(start - _FARTHEST, 0) : start]):
+        line = whole_line[:_LONGEST_LINE]
         fences = len(_FENCE.findall(line))
         if in_code or fences:
             in_code ^= fences % 2 == 1
@@ -33,7 +35,7 @@ def heading_and_lead_in(lines: list[str], start: int) -> tuple[str, str]:
 
 def footer(lines: list[str], end: int) -> str:
     """The line after a table, unless it leads to something else."""
-    line = next(filter(None, lines[end : end + 2]), "")
+    line = next(filter(None, lines[end : end + 2]), "")[:_LONGEST_LINE]
     is_note = not (_HEADING.match(line) or _TABLE_EDGE.match(line) or _FENCE.match(line))
     return _text(line)[:_LONGEST] if is_note and not _text(line).endswith(":") else ""
 
@@ -45,4 +47,4 @@ def title_in(line: str) -> str:
 
 
 def _text(line: str) -> str:
-    return plain(re.sub(r"[*`\[\]$]|\b_|_\b", "", _UNSEEN.sub("", line[: 4 * _LONGEST])))
+    return plain(re.sub(r"[*`\[\]$]|\b_|_\b", "", _UNSEEN.sub("", line[:_LONGEST_LINE])))

@@ -46,6 +46,9 @@ FORMS = {
         rf"Method & \SetCell[c=2]{{c}} Cora & & \SetCell[c=2]{{c}} Pubmed & \\ {METRICS} {ROWS}",
         "tblr",
     ),
+    "spans in the preamble": tabular(rf"Method & Cora & & Pubmed & \\ {METRICS} {ROWS}", "tblr")
+    .replace("lcccc", "cell{1}{2} = {c=2}{}, cell{1}{4} = {c=2}{}")
+    .replace("85.5", r"$\mathbf{8 5 . 5}$"),
     "nicematrix": tabular(
         r"\CodeBefore \rowcolors{2}{gray}{} \Body \Block{2-1}{Method} & \Block{1-2}{Cora} & &"
         rf"\Block[c]{{1-2}}{{Pubmed}} & \\ {METRICS} {ROWS} \CodeAfter \tikz \draw (1-1);",
@@ -193,3 +196,31 @@ def test_a_rank_before_its_score():
         frame = cs.read(text, metric="accuracy").tidy()
     assert list(frame["value"]) == [81.1, 85.5, 72.2, 70.6]
     assert list(frame["printed_rank"]) == [2, 1, 1, 2]
+
+
+def test_the_caption_may_name_the_score_in_brackets():
+    rows = "|Model|Market|Duke|\n|-|-|-|\n|ash|76.1 (52.9)|66.1 (42.9)|\n"
+    rows += "|elm|77.5 (53.4)|67.5 (43.4)|\n"
+    assert cells_of(f"We report Accuracy (mAP).\n\n{rows}")["elm", "Duke", "mAP"] == 43.4
+
+
+def test_blocks_that_repeat_the_header_and_the_names_are_not_repeats():
+    scores = cs.read(tabular("\n".join([SHORT_HEAD, CORA, SHORT_HEAD, PUBMED])))
+    assert (scores.tidy() == "part 2").sum().sum() == 4
+
+
+def test_bold_around_two_scores_holds_for_both():
+    rows = r"Ash & \textbf{81.1}/72.2 \\ Ours & \textbf{85.5/76.6} \\"
+    frame = cs.read(tabular(rf"Method & Acc/F1 \\ {rows}")).tidy()
+    assert list(frame["emphasis"].notna()) == [True, False, True, True]
+
+
+def test_halves_with_two_kinds_of_models():
+    text = "Small Models,Acc,F1,Large Models,Acc,F1\nash,1.1,1.2,elm,1.3,1.4\n"
+    text += "oak,2.1,2.2,yew,2.3,2.4\n"
+    assert cs.read(text).models == ("ash", "oak", "elm", "yew")
+
+
+def test_a_citation_names_a_method_that_has_only_a_remark():
+    rows = CORA.replace("Ash", r"\citet{ash} (single)")
+    assert cs.read(tabular(f"{SHORT_HEAD} {rows}")).models == ("ash (single)", "Ours")
