@@ -206,12 +206,27 @@ def _select(halves: FloatArray, position: int, sample: FloatArray) -> float:
         if left <= 8 * n:
             row = np.repeat(rows, stop - start)
             sums = halves[row] + halves[np.arange(left) + (stop - ends)[row]]
-            return float(np.partition(sums, wanted)[wanted])
+            return _kth(sums, wanted)
         # Ties can fill the space between two pivots, but a single pivot always removes its own.
         margin = _MARGIN if 2 * left < before else 0
         picks = _evenly(left, _SAMPLE)
         row = ends.searchsorted(picks, "right")
         sample = np.sort(halves[row] + halves[picks + (stop - ends)[row]])
+
+
+def _kth(values: FloatArray, k: int) -> float:
+    """The value at k in sorted order. NumPy's partition is several times slower on many ties."""
+    while len(values) > _LIST_LENGTHS[-2]:
+        pivot = np.sort(values[_evenly(len(values), _SKETCH)])[k * _SKETCH // len(values)]
+        below, above = values < pivot, values > pivot
+        through = len(values) - int(np.count_nonzero(above))
+        if k >= through:
+            values, k = values[above], k - through
+        elif k >= np.count_nonzero(below):
+            return float(pivot)
+        else:
+            values = values[below]
+    return float(np.sort(values)[k])
 
 
 def _evenly(n: int, size: int) -> IntArray:
