@@ -45,8 +45,9 @@ _TIMED = re.compile(
 )
 _HELD_OUT = re.compile(r"\b(?:test|val|validation)$")
 # Benchmarks on which nearly every paper reports an error, a cost or a perplexity.
+_TEST_FUNCTIONS = ("sphere", "rastrigin", "rosenbrock", "ackley", "griewank", "schwefel", "levy")
 _MINIMISED = re.compile(
-    r"(?:.* )?(?:sphere|rastrigin|rosenbrock|ackley|griewank|schwefel|levy|zakharov)(?: .*)?"
+    rf"(?:.* )?(?:{'|'.join(_TEST_FUNCTIONS)})(?: .*)?"
     r"|(?:att|bay[gs]|berlin|bier|burma|ch|eil|kro[a-e]|pcb|pr|rat|st|ulysses)\d{2,}.*"
     r"|(?:a?tsp|cvrp) ?\d+|[abepx] n\d+ k\d+.*"  # routing
     r"|(?:.* )?(?:test|dev) (?:clean|other)|sintel.*"  # speech and optical flow
@@ -245,7 +246,7 @@ def _is_minimised(scores: Scores, metric: str) -> bool:
     """Whether the datasets are those of a field that reports errors, and the values like them."""
     names = [words.words_of(name) for name in scores.datasets[:_MOST_NAMES]]
     known = sum(bool(_MINIMISED.fullmatch(name)) for name in names)
-    are_known = known > 1 and 2 * known >= len(names)
+    are_known = (known > 1 or names[0] in _TEST_FUNCTIONS) and 2 * known >= len(names)
     are_numbered = len(names) > 2 and all(map(_NUMBERED_FUNCTION.fullmatch, names))
     if not are_known and not are_numbered:
         return False
