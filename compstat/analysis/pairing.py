@@ -262,10 +262,11 @@ def _of_metric(scores: Scores, metric: str) -> Scores:
 
 def _pivot(rows: pd.DataFrame, index: list[str], column: str) -> pd.DataFrame:
     """Like ``DataFrame.pivot``, but in the input's order, and with missing keys allowed."""
-    row_of = rows.groupby(index, sort=False, dropna=False).ngroup().to_numpy()
+    keys = rows[index]
+    row_of = keys.groupby(index, sort=False, dropna=False).ngroup().to_numpy()
     column_of, models = pd.factorize(rows["model"])
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(row_of), prepend=-1))
-    labels = rows[index].iloc[firsts].set_index(index).index
+    labels = keys.take(firsts).set_index(index).index
     cells = np.full((len(labels), len(models)), np.nan)
     cells[row_of, column_of] = rows[column].to_numpy(np.float64, na_value=np.nan)
     return pd.DataFrame(cells, index=labels, columns=pd.Index(models, name="model"))

@@ -236,7 +236,7 @@ class Column:
         """Write a name into a cell."""
         self.values, self.known_kinds = self.values.copy(), None
         self.values[row] = name
-        for cached in ("kinds", "names", "numbers"):
+        for cached in ("kinds", "names", "numbers", "known_numbers", "is_whole"):
             vars(self).pop(cached, None)
 
     @cached_property
@@ -247,12 +247,12 @@ class Column:
             numbers = np.array([rough_value(text) for text in first])
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
-    @property
+    @cached_property
     def known_numbers(self) -> AnyArray:
         """`numbers` for just the cells that have a number in them."""
         return np.asarray(self.numbers[self.kinds[:_SAMPLED_ROWS] == Kind.NUMBER])
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether there are numbers, and all of them are whole."""
         return bool(self.known_numbers.size and (self.known_numbers % 1 == 0).all())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
+from compstat.core.validation import FloatArray
 from compstat.io import vocabulary as words
 from compstat.io.cells.parse import Kind, parse_cell
 from compstat.io.cells.table import Column
@@ -89,9 +89,16 @@ def is_like_scores(line: Column, lines: Sequence[Column]) -> bool:
 
 def _strays(line: Column, peers: list[Column]) -> bool:
     """Whether, cell by cell, a line lies much further from the others than these do themselves."""
-    others = pd.DataFrame([peer.numbers for peer in peers])
-    usual = (others.max() - others.min()).median()
-    return len(peers) > 2 and (others.median() - line.numbers).abs().median() > 3 * usual
+    others = np.array([peer.numbers for peer in peers])
+    usual = _median(np.fmax.reduce(others) - np.fmin.reduce(others))
+    return len(peers) > 2 and bool(_median(abs(_median(others) - line.numbers)) > 3 * usual)
+
+
+def _median(values: FloatArray) -> FloatArray:
+    """Down the first axis, skipping NaN: much quicker than pandas', and quieter than NumPy's."""
+    n = np.sum(~np.isnan(values), axis=0)
+    middle = np.take_along_axis(np.sort(values, axis=0), np.array([(n - 1) // 2, n // 2]), axis=0)
+    return np.asarray(middle.mean(axis=0))
 
 
 def is_described(line: Column, lines: Sequence[Column]) -> bool:

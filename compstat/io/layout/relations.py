@@ -133,6 +133,8 @@ def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
         return []
     sizes = pd.DataFrame([abs(line.numbers) for line in lines]).replace(0, np.nan)
     ratios = np.exp((np.log(sizes) - np.log(sizes.median())).abs())
+    if not (ratios.to_numpy() > _FAR_FOR_COUNTS).any():
+        return []
     is_count = lines[0].is_whole and not any(line.is_whole for line in lines[1:])
     gaps = np.array([_FAR_FOR_COUNTS if is_count else _FAR, *[_FAR] * (len(lines) - 1)])
     is_far = ratios.quantile(0.2, axis=1).to_numpy() > gaps
