@@ -61,9 +61,9 @@ _DESCRIPTION = re.compile(
 )
 _COST = re.compile(
     r"(?:(?:train|training|test|testing|inference|infer|run|running|fit|predict|cpu|gpu|peak|wall"
-    r"|total|avg|average|mean|comp|computation|execution|decoding|t) )*"
+    r"|total|avg|average|mean|rel|comp|computation|execution|decoding|t) )*"
     r"(?:time|runtime|duration|seconds|latency|cost usd|price|speed|speedup"
-    r"|throughput|fps|mem|memory|vram|infer"
+    r"|throughput|fps|mem|memory|ram|vram|infer"
     rf"|[kmgt]?(?:flop|mac|madd)s?|gpu (?:h|hrs?|hours?|days?)){_UNIT}"
 )
 _SETTING = re.compile(

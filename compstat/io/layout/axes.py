@@ -266,7 +266,6 @@ def _follow(reading: Reading, layout: Layout) -> None:
             roles.labels.remove(column)
             roles.keys[role] = [column]
     _name_columns(reading, layout)
-    _join_nested_datasets(layout)
     if dataset := reading.keys.get("dataset"):
         layout.guessed_datasets = "dataset" not in (dataset.title, dataset.role)
     if _are_positions(layout.headers.get("dataset", [])) and COLUMN_LABEL not in layout.headers:
@@ -303,23 +302,6 @@ def _name_columns(reading: Reading, layout: Layout) -> None:
         layout.headers[COLUMN_LABEL if role == "label" else role] = names
     for at in {at for level in levels for at in level.rows}:
         layout.level_roles[at] = ", ".join(found[level] for level in levels if at in level.rows)
-
-
-def _join_nested_datasets(layout: Layout) -> None:
-    """Sources over targets, or languages over domains, name the datasets together."""
-    datasets, labels = (layout.headers.get(role, []) for role in ("dataset", COLUMN_LABEL))
-    pairs = {pair for pair in zip(datasets, labels, strict=False) if all(pair)}
-    firsts, seconds = ({pair[at] for pair in pairs} for at in (0, 1))
-    is_sparse = len(firsts) < len(pairs) <= 0.7 * len(firsts) * len(seconds)
-    are_settings = words.share(lambda n: words.is_condition(n) or n[0].isdigit(), seconds) > 0.5
-    if is_sparse and not are_settings and "label" not in layout.overrides.levels.values():
-        roles = [role for _, role in sorted(layout.level_roles.items())]
-        levels = [datasets, layout.headers.pop(COLUMN_LABEL)]
-        is_below = "dataset" in roles and "label" in roles[roles.index("dataset") :]
-        layout.headers["dataset"] = joined(levels if is_below else levels[::-1])
-        layout.level_roles = {
-            at: role.replace("label", "dataset") for at, role in layout.level_roles.items()
-        }
 
 
 def _only_describes(level: Level, reading: Reading) -> bool:

@@ -33,6 +33,7 @@ def with_metrics_split_off(level: Level) -> list[Level]:
     # "box mAP, mask mAP" are two metrics, and "hinge loss, focal loss" may be two models.
     are_things = words.share(words.is_known_dataset, stems) >= 0.3 or words.split_role(stems)
     are_capitals = not any(stem.islower() for stem in stems)
+    are_capitals &= all(name in cuts or _is_aside(name) for name in level.names)
     in_brackets = all("(" in cut.gap for cut in cuts.values())
     repeats = len(stems) < len(cuts) or (are_capitals and (len(metrics) < len(cuts) or in_brackets))
     if not (are_things or (len(metrics) > 1 and repeats)):
@@ -81,7 +82,8 @@ def _cuts(names: list[str]) -> dict[str, _Cut]:
     cuts = min(choices, key=_size_of_grid)
     cuts |= _like_cuts([name for name in main if name not in cuts], list(cuts.values()))
     n_compound = sum(not metric_info(name).canonical for name in cuts)  # unlike "roc_auc"
-    return cuts if n_compound >= max(2, 0.8 * len(main)) else {}
+    is_usual = n_compound >= max(2, 0.8 * len(main)) and words.share(is_metric, main) <= 0.5
+    return cuts if is_usual else {}
 
 
 def _parts(names: list[str], cuts: dict[str, _Cut]) -> tuple[list[str], list[str]]:

@@ -232,6 +232,7 @@ def unexplained(scores: list[Column]) -> list[Column]:
         column
         for column in scores
         if not (column.role or is_measured(column) or is_summary(column) or is_cost(column))
+        if not words.is_cost(column.name.partition(" ")[0])
         if words.without_spread_word(column.name) is None and not words.is_like_metric(column.name)
         if words.is_setting(column.name)
         or not (words.is_known_dataset(column.name) or words.is_known_model(column.name))

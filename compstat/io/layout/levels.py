@@ -123,7 +123,8 @@ def _spanning_title(headers: list[list[str]], main: list[bool]) -> str:
     """A word such as "Datasets" over all the scores, which only titles the names under it."""
     first, *others = compress(headers, main)
     is_shared = others and all(header[0] == first[0] and any(header[1:]) for header in others)
-    return first[0] if is_shared and any(words.has_role(first[0], role) for role in KEYS) else ""
+    is_title = words.role_hinted_by(first[0]) or any(words.has_role(first[0], key) for key in KEYS)
+    return first[0] if is_shared and is_title else ""
 
 
 def _header(column: Column, depth: int, *, is_mean: bool) -> list[str]:
@@ -139,8 +140,9 @@ def _continues(above: Level, level: Level, main: list[bool]) -> bool:
         return above.role == level.role
     pairs = [pair for *pair, is_main in zip(above.names, level.names, main, strict=True) if is_main]
     alone = [upper for upper, name in pairs if not name]
-    if not alone:
-        return False
+    if not alone:  # sources over targets, which are the same datasets
+        uppers, lowers = (set(names) for names in zip(*pairs, strict=True))
+        return len(uppers & lowers) > 1 and not any(upper == name for upper, name in pairs)
     has_metrics = words.share(is_metric, (name for _, name in pairs)) > 0.5
     return not has_metrics or 3 * len(alone) > len(pairs) or any(map(is_metric, alone))
 

@@ -130,7 +130,7 @@ def _points(reading: Reading) -> float:
     for role, factor in keys.items():
         if factor.level and not _names_every_column(factor):
             points -= 3
-        if factor.level and role == "dataset" and len(factor.names) == 1 and not metric:
+        if factor.level and role == "dataset" and _is_lone(factor) and not metric:
             points -= 2  # a lone header says what was measured
     needed = [f for f in reading.rest if f.role is None and reading.is_needed(f)]
     points -= any(factor.in_rows for factor in needed)
@@ -148,6 +148,10 @@ def _points(reading: Reading) -> float:
     if metric and not metric.role and _is_idle(metric, reading):
         points -= 3
     return points
+
+
+def _is_lone(factor: Factor) -> bool:
+    return sum(not words.is_cost(name) for name in factor.names) == 1
 
 
 def _is_within(factor: Factor, groups: Factor) -> bool:
