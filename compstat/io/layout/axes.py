@@ -1,52 +1,29 @@
 """Where a table holds its models, datasets and metrics."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 
 from compstat.core.display.text import quoted
-from compstat.core.errors import InputError, Note
+from compstat.core.errors import InputError
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
-from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import Column, Table
 from compstat.io.layout import descriptions, relations
 from compstat.io.layout.compounds import shared_metric, with_metrics_split_off
-from compstat.io.layout.doubts import doubts, unknown_metrics
+from compstat.io.layout.doubts import doubts
 from compstat.io.layout.evidence import Factor, weigh
 from compstat.io.layout.levels import Level, find_ranks, find_spreads, joined, levels_of
 from compstat.io.layout.overrides import KEYS, Overrides
 from compstat.io.layout.readings import Reading, rank_readings
+from compstat.io.layout.record import COLUMN_LABEL, Layout
 from compstat.io.layout.roles import Roles
+from compstat.io.layout.set_aside import set_aside_after_reading, set_aside_before_reading
 from compstat.io.layout.titles import contrary_datasets
 from compstat.io.names import no_such_column
 from compstat.io.tidy.request import Request
 from compstat.metrics.info import is_metric
 
-COLUMN_LABEL = "setting"  # the label for a level of the header that is nothing else
 _MOST_WEIGHED_LABELS = 6
-_MOST_PRINTED_ROWS = 200
-
-
-@dataclass
-class Layout:
-    """The roles of the columns, and for each role that the header holds, one name a score column.
-
-    ``level_roles`` has the role of each row of the header, and ``label_names`` what the frame calls
-    each label. ``guessed_datasets`` is true if names count as datasets only for want of a sign.
-    """
-
-    roles: Roles
-    overrides: Overrides
-    headers: dict[str, list[str]] = field(default_factory=dict)
-    level_roles: dict[int, str] = field(default_factory=dict)
-    label_names: dict[Column, str] = field(default_factory=dict)
-    companions: dict[str, dict[Column, Column]] = field(default_factory=dict)
-    ignored_rows: set[int] = field(default_factory=set)
-    guessed_datasets: bool = False
-    names_its_metrics: bool = False  # an export or a formula does, so "entropy gain" is one
-    notes: list[Note] = field(default_factory=list)
 
 
 def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Request) -> Layout:
@@ -78,17 +55,7 @@ def find_layout(table: Table, roles: Roles, overrides: Overrides, request: Reque
     has_one_metric = is_metric_named or isinstance(request.better, str)
     layout.notes += doubts(readings, doubts_defaults=bool(table.origin) and not has_one_metric)
     _follow(readings[0], layout)
-    if not table.levels:
-        _set_aside_columns(layout)
-        if "metric" in layout.headers and not is_metric_named:
-            counts = descriptions.counts_among_metrics(roles.scores)
-            is_sure = all(map(descriptions.describes_rows, counts))
-            _set_aside(layout, counts, "whole numbers and no known metric", is_sure=is_sure)
-            _set_aside_constants(layout)
-            if table.origin and not table.is_from_paper:
-                layout.notes += unknown_metrics(roles.scores)
-    if len(table) <= _MOST_PRINTED_ROWS and layout.headers.keys() & {"model", "dataset"}:
-        _set_aside_rows(layout, table)
+    set_aside_after_reading(layout, table, is_metric_named=is_metric_named)
     if "metric" not in readings[0].keys and (datasets := readings[0].keys.get("dataset")):
         layout.notes += contrary_datasets([n for n in datasets.names if n not in request.roles])
     return layout
@@ -103,10 +70,7 @@ def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
             Level(list(level), (at,), role=role)
             for at, (role, level) in enumerate(zip(table.levels, names, strict=False))
         ]
-    if not (request.metric or request.formula.scores):
-        statistics = relations.statistics_among(roles.scores)
-        _set_aside(layout, statistics, "bounds or other statistics of a score", is_sure=True)
-    _set_aside_by_numbers(layout)
+    set_aside_before_reading(layout, is_metric_named=bool(request.metric or request.formula.scores))
     for part, find in (("spread", find_spreads), ("printed_rank", find_ranks)):
         kept = layout.overrides.columns
         if found := {k: v for k, v in find(roles.scores).items() if kept.get(v) != "score"}:
@@ -123,41 +87,6 @@ def _levels(layout: Layout, table: Table, request: Request) -> list[Level]:
         if split and split not in roles.keys and not may_be_models:
             level.role = level.role or split
     return levels
-
-
-def _set_aside_by_numbers(layout: Layout) -> None:
-    """Find numbers that are not scores, though their headers do not say so."""
-    roles = layout.roles
-    derived = relations.gains_among(roles.scores)
-    _set_aside(layout, derived, "the difference or ratio of two others", is_sure=True)
-    _set_aside(layout, descriptions.costs_among(roles.scores), "costs", is_sure=True)
-    _set_aside(layout, descriptions.unreadable_among(roles.scores), "no cell with just one number")
-    if {"model", "dataset"} <= roles.keys.keys():
-        return
-    sizes = descriptions.sizes_among(roles.scores)
-    is_sure = all(map(descriptions.describes_rows, sizes))
-    _set_aside(layout, sizes, "whole numbers on another scale than the scores", is_sure=is_sure)
-
-
-def _set_aside(layout: Layout, columns: list[Column], why: str, *, is_sure: bool = False) -> None:
-    """Make descriptions of these columns, but for those whose role was given."""
-    roles = layout.roles
-    columns = [column for column in columns if not column.role]
-    if not 0 < len(columns) < len(roles.scores):
-        return
-    for role, names in layout.headers.items():
-        pairs = zip(names, roles.scores, strict=True)
-        layout.headers[role] = [name for name, column in pairs if column not in columns]
-    roles.scores = [column for column in roles.scores if column not in columns]
-    roles.labels += columns
-    shown = [column.name or column.address for column in columns]
-    message = f"Columns that hold {why} were not read as scores: {quoted(shown, limit=8)}."
-    advice = f'To keep one, pass roles={{"{shown[0]}": "score"}}.'
-    if descriptions.mixes_units(columns[0]) or Kind.NUMBER not in columns[0].kinds:
-        advice = ""
-    layout.notes.append(
-        Note("columns-set-aside", "info" if is_sure else "warning", message, advice)
-    )
 
 
 def _mark_unnamed_mean(layout: Layout, header: Factor) -> None:
@@ -315,80 +244,3 @@ def _are_positions(names: list[str]) -> bool:
     names = [name for name in names if not words.summary_kind(name)]
     runs = ([str(start + at) for at in range(len(names))] for start in (0, 1))
     return bool(names) and names in runs
-
-
-def _set_aside_columns(layout: Layout) -> None:
-    """Among models or datasets, find the columns that are neither."""
-    role = next((role for role in ("model", "dataset") if role in layout.headers), None)
-    if role is None:
-        return
-    names = zip(layout.roles.scores, layout.headers[role], strict=True)
-    outside = [column for column, name in names if column.name and not name]
-    outside = [column for column in outside if not descriptions.is_summary(column)]
-    is_sure = all(column.is_whole or descriptions.is_cost(column) for column in outside)
-    _set_aside(layout, outside, f"numbers under no {role}", is_sure=is_sure)
-    scores = layout.roles.scores
-    if "metric" in layout.headers:
-        headers = zip(scores, layout.headers[role], layout.headers["metric"], strict=True)
-        odd = [
-            column
-            for column, name, metric in headers
-            if descriptions.is_cost(column) and (words.is_cost(name) or not (name and metric))
-        ]
-    else:
-        odd = descriptions.other_metrics_among(scores, role)
-    _set_aside(layout, odd, "another metric", is_sure=all(map(descriptions.is_cost, odd)))
-    if role == "dataset":
-        outside = relations.outside_the_mean(layout.roles.scores)
-        _set_aside(layout, outside, "what the printed mean leaves out", is_sure=True)
-    if "metric" not in layout.headers:
-        _doubt_scale(layout, layout.roles.scores, "column", anywhere=role == "model")
-
-
-def _set_aside_constants(layout: Layout) -> None:
-    """What is the same for every model measures none of them."""
-    roles = layout.roles
-    if models := roles.keys.get("model"):
-        keys = [c for role, columns in roles.keys.items() if role != "model" for c in columns]
-        names = [*keys, *(c for c in roles.labels if not words.is_description(c.name))]
-        same = relations.same_for_every_model(roles.scores, names, models[0])
-        _set_aside(layout, same, "the same numbers for every model", is_sure=True)
-
-
-def _doubt_scale(layout: Layout, lines: list[Column], side: str, *, anywhere: bool) -> None:
-    """Descriptions stand at the edge of the scores, where their scale may be all that shows."""
-    for line in relations.out_of_scale(lines, anywhere=anywhere)[:2]:
-        message = f'The {side} "{line.name}" was read as scores, but is unlike the others in size.'
-        advice = f'If it holds no scores, pass roles={{"{line.name}": "ignore"}}.'
-        layout.notes.append(Note(f"odd-{side}", "warning", message, advice))
-
-
-def _set_aside_rows(layout: Layout, table: Table) -> None:
-    """In a wide table, find the rows that describe the columns."""
-    roles = layout.roles
-    keys = [column for columns in roles.keys.values() for column in columns]
-    stubs = [c for c in table.columns[:3] if c not in roles.scores and not c.holds_numbers]
-    stubs = [c for c in stubs if c in keys or not descriptions.describes_rows(c)]
-    if not all(column.is_text for column in roles.scores):
-        return
-    by_stub = {stub: table.rows_as_columns(stub, roles.scores) for stub in stubs}
-    stated = layout.overrides.rows
-    odd = [
-        row
-        for rows in by_stub.values()
-        for row in rows
-        if row.name and row.position not in stated
-        if descriptions.is_fact(row, rows, has_metrics="metric" in roles.keys)
-    ]
-    if 0 < len(odd) < len(table):
-        layout.ignored_rows.update(row.position for row in odd)
-        message = f"Rows read as descriptions: {quoted((row.name for row in odd), limit=8)}."
-        advice = f'To keep one, pass roles={{"{odd[0].name}": "score"}}.'
-        advice = "" if descriptions.units_in(odd[0]) - {""} else advice
-        layout.notes.append(Note("rows-set-aside", "info", message, advice))
-    if "metric" not in roles.keys and (models := roles.keys.get("model")):
-        rows = by_stub.get(models[0], [])
-        for row in rows:
-            row.role = stated.get(row.position)
-        kept = [row for row in rows if row.position not in layout.ignored_rows]
-        _doubt_scale(layout, kept, "row", anywhere=True)

@@ -4,9 +4,9 @@ import pandas as pd
 
 from compstat.io.cells.markup import plain
 from compstat.io.cells.table import Column, Table
-from compstat.io.layout.axes import Layout
 from compstat.io.layout.melt import COLUMN, ROW
 from compstat.io.layout.overrides import row_addresses
+from compstat.io.layout.record import Layout
 from compstat.io.names import as_text
 from compstat.io.tidy.frame import Tidy
 from compstat.io.tidy.keys import choose_labels

@@ -11,8 +11,8 @@ from compstat.core.scores import SPLIT_KEYS
 from compstat.core.validation import BoolArray
 from compstat.io.cells.parse import read_cells
 from compstat.io.cells.table import Column, Table
-from compstat.io.layout.axes import COLUMN_LABEL, Layout
 from compstat.io.layout.overrides import row_addresses
+from compstat.io.layout.record import COLUMN_LABEL, Layout
 from compstat.io.limits import check_room_for_scores, check_shape
 from compstat.io.tidy.frame import (
     CARRIED_NUMBERS,

@@ -5,7 +5,7 @@ from functools import partial
 from compstat.core.display.text import quoted
 from compstat.core.errors import Note
 from compstat.io.cells.table import Table
-from compstat.io.layout.axes import COLUMN_LABEL, Layout, find_layout
+from compstat.io.layout.axes import find_layout
 from compstat.io.layout.compounds import split_metrics_off_rows
 from compstat.io.layout.grid import grid_of
 from compstat.io.layout.item_columns import mark_item_columns
@@ -18,6 +18,7 @@ from compstat.io.layout.melt import (
     with_places,
 )
 from compstat.io.layout.overrides import apply_roles
+from compstat.io.layout.record import COLUMN_LABEL, Layout
 from compstat.io.layout.roles import assign_roles, find_column
 from compstat.io.layout.row_names import name_rows
 from compstat.io.layout.summaries import set_aside_summaries

@@ -7,9 +7,9 @@ from compstat.core.errors import Note
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
 from compstat.io.cells.table import Table
-from compstat.io.layout.axes import COLUMN_LABEL, Layout
 from compstat.io.layout.melt import ROW
 from compstat.io.layout.overrides import row_addresses, with_address
+from compstat.io.layout.record import COLUMN_LABEL, Layout
 from compstat.io.tidy.frame import Tidy, joined, renamed
 from compstat.io.tidy.keys import choose_labels
 from compstat.io.tidy.request import Request

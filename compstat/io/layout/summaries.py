@@ -7,8 +7,8 @@ from compstat.core.display.text import quoted
 from compstat.core.errors import Note
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
-from compstat.io.layout.axes import Layout
 from compstat.io.layout.melt import COLUMN, ROW
+from compstat.io.layout.record import Layout
 from compstat.io.tidy.frame import Tidy, distinct_in
 from compstat.metrics.info import is_metric, mentions_metric
 
