@@ -31,7 +31,7 @@ Only where ``ambiguous`` is given do these *second readings* count too:
 *One correction* is one of ``models_in=``, ``better=`` or one ``roles=`` mapping, each made from the
 record by rule; a further line counts those that need ``better=`` beside another.
 A misreading is *warned* if the scores carry a warning, or if all that is wrong is a direction that
-they leave unknown, and otherwise *silent*.
+they leave unknown, and otherwise *silent*. A warning about the direction covers no other fault.
 """
 
 import argparse
@@ -275,7 +275,9 @@ def judge(folder, truth):
             if not faults(scores, truth, second_readings=False):
                 outcomes.append("right, without second readings")
             return [*outcomes, "right, with a warning"] if warned else outcomes, detail
-        is_warned = warned or wrong == ["unknown direction"]
+        only_direction = all(part.endswith("direction") for part in wrong)
+        fitting = [code for code in warned if only_direction or "direction" not in code]
+        is_warned = fitting or wrong == ["unknown direction"]
         outcomes = ["misread, warned" if is_warned else "misread, silent"]
     arguments = correction(path, choice, truth)
     if arguments is None:

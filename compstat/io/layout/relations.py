@@ -50,14 +50,14 @@ def same_for_every_model(scores: list[Column], names: list[Column], models: Colu
     model = pd.Series(models.names.codes[:n])
     codes = [column.names.codes[:n] for column in names]
     keys = [np.zeros(n), *(key for key in codes if model.groupby(key).nunique().median() > 2)]
-    if model.groupby(keys).nunique().median() < 3:
+    if n < len(models.values) or model.groupby(keys).nunique().median() < 3:
         return []
     return [
         column
         for column in scores
         if not (is_metric(column.name) or is_summary(column))
         if (pd.Series(column.numbers).groupby(keys).nunique() <= 1).all()
-        if np.isfinite(column.numbers).mean() > 0.9
+        if np.isfinite(column.numbers).mean() > 0.9 and len(set(column.known_numbers)) > 1
     ]
 
 

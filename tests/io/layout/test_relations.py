@@ -143,3 +143,8 @@ def test_a_column_far_from_the_other_models_is_doubted_wherever_it_stands():
     text = "dataset,ash,share,elm,oak\nx,.81,14.6,.82,.80\ny,.71,9.6,.73,.72\nz,.91,35.9,.90,.93\n"
     (roles,) = advised_roles(note(cs.read(text), "odd-column").advice)
     assert cs.read(text, roles=roles).models == ("ash", "elm", "oak")
+
+
+def test_a_metric_on_which_all_models_tie_everywhere_stays():
+    text = "model,accuracy,violation rate\nash,.81,0.0\nelm,.83,0.0\noak,.79,0.0\n"
+    assert cs.read(text).metrics == ("accuracy", "violation rate")
