@@ -92,7 +92,7 @@ def take_out_sections(body: Grid, title: str) -> tuple[Grid, list[str], list[str
     scores = score_columns(body.kinds[(body.kinds == Kind.NUMBER).any(axis=1)])
     may_be_lone = ~(body.kinds == Kind.NUMBER).any(axis=1)
     if body.header_rows is not None and len(body.columns) > 1:
-        may_be_lone |= [SPANNED in cell for cell in body.cells[:, 1]]
+        may_be_lone |= np.array([SPANNED in cell for cell in body.cells[:, 1]], dtype=bool)
     lone = [row for row in np.flatnonzero(may_be_lone).tolist() if _is_lone_text(body, row, scores)]
     if not lone or not filled.any():
         return body, [], []

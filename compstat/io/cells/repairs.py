@@ -32,13 +32,13 @@ def with_split_cells_joined(head: Grid, body: Grid) -> tuple[Grid, Grid]:
     keep = np.ones(len(body.columns), dtype=bool)
     left = 0
     for at in range(1, len(keep)):
-        is_headless = not _is_headed(head, at)
         has_numbers = body.kinds[:, left] == Kind.NUMBER
-        if is_headless and SPANNED in head.cells[-1, at] and _go_with(*body.cells.T[[left, at]]):
+        is_lone_sign = "±" in map(plain, body.cells[:1, at]) and _is_headed(head, at + 1)
+        may_join = has_numbers.any() and not _is_headed(head, at) and not is_lone_sign
+        if may_join and SPANNED in head.cells[-1, at] and _go_with(*body.cells.T[[left, at]]):
             body.cells[:, at] = _bracketed(body.cells[:, at])
             body.kinds[:, at] = kinds_of(body.cells[:, at])
-        is_headless &= set(map(plain, body.cells[:, at])) != {"±"} or not _is_headed(head, at + 1)
-        if is_headless and has_numbers.any() and _continue_scores(body, left, at):
+        if may_join and _continue_scores(body, left, at):
             extra = body.cells[has_numbers, at]
             extra = np.array(
                 ["" if SPANNED in text else f" {text}" for text in extra], dtype=object
@@ -93,22 +93,25 @@ def with_second_lines_joined(body: Grid) -> Grid:
         _set_off_second_lines(body)
     has_no_scores = ~(body.kinds[1:] == Kind.NUMBER).any(axis=1)
     for row in (np.flatnonzero(has_no_scores) + 1).tolist():
-        above, cells = body.cells[row - 1], body.cells[row]
-        texts = [
-            at
-            for at in np.flatnonzero(body.kinds[row] == Kind.TEXT)
-            if plain(cells[at]) != plain(above[at]) and CITED not in cells[at]
-        ]
-        joined = {at: f"{above[at]} {plain(cells[at])}" for at in texts}
-        are_set_off = all(re.match(r"[(\[±+^]", plain(cells[at])) for at in texts)
-        scores = [text for at, text in joined.items() if at or body.kinds[row - 1, 0] != Kind.TEXT]
-        is_citation = CITED in cells[0] and len(body.texts(row)) == 1
-        if keep[row - 1] and (
-            is_citation or (scores and are_set_off and all(map(parse_cell, scores)))
-        ):
-            above[texts] = list(joined.values())
-            keep[row] = False
+        is_citation = CITED in body.cells[row, 0] and len(body.texts(row)) == 1
+        joined = _with_second_line(body, row) if keep[row - 1] else {}
+        body.cells[row - 1, list(joined)] = list(joined.values())
+        keep[row] = not (joined or is_citation)
     return body if keep.all() else body.take(keep)
+
+
+def _with_second_line(body: Grid, row: int) -> dict[int, str]:
+    """The cells of the row above with this row's, if each is set off and the scores stay scores."""
+    above, cells = body.cells[row - 1], body.cells[row]
+    seconds = {
+        at: plain(cells[at])
+        for at in np.flatnonzero(body.kinds[row] == Kind.TEXT).tolist()
+        if plain(cells[at]) != plain(above[at]) and CITED not in cells[at]
+    }
+    joined = {at: f"{above[at]} {text}" for at, text in seconds.items()}
+    scores = [text for at, text in joined.items() if at or body.kinds[row - 1, 0] != Kind.TEXT]
+    are_set_off = all(text[0] in "([±+^" for text in seconds.values())
+    return joined if scores and are_set_off and all(map(parse_cell, scores)) else {}
 
 
 def _set_off_second_lines(body: Grid) -> None:
@@ -118,14 +121,19 @@ def _set_off_second_lines(body: Grid) -> None:
     nameless = np.flatnonzero((body.kinds[1:, :stubs] == Kind.BLANK).all(axis=1) & (stubs > 0)) + 1
     alternates = len(nameless) > max(1, len(body) / 3) and (np.diff(nameless) > 1).all()
     scores, seconds = (body.cells[rows][:, is_score].ravel() for rows in (nameless - 1, nameless))
-    are_rivals = alternates and all(_BEATEN.fullmatch(plain(cell) or "-") for cell in seconds)
+    are_rivals = (
+        alternates
+        and any("." in score for score in scores)
+        and all(_BEATEN.fullmatch(plain(cell) or "-") for cell in seconds)
+        and not all(plain(cell).isdecimal() for cell in seconds)  # as ranks are
+    )
+    are_spreads = alternates and _go_with(scores, seconds)
     for row in nameless.tolist():
         cells = body.cells[row]
-        if are_rivals and any("." in score for score in scores):
+        are_gains = all(map(_SIGNED.match, body.texts(row))) and "+" in "".join(cells)
+        if are_rivals:
             cells[:] = [f"^{{>{text}}}" if text[:1].isalnum() else "" for text in map(plain, cells)]
-        elif (alternates and _go_with(scores, seconds)) or (
-            all(map(_SIGNED.match, body.texts(row))) and "+" in "".join(cells)
-        ):
+        elif are_spreads or are_gains:
             cells[:] = _bracketed(cells)
         body.kinds[row] = kinds_of(cells)
 
@@ -199,17 +207,10 @@ def with_ranks_behind(table: Table) -> Table:
         "The one in brackets was taken for the score."
     )
     table.notes.append(Note("brackets", "warning", message, "Otherwise, write spreads after ±."))
-    columns = [
-        Column(
-            c.header,
-            np.array([_RANK_FIRST.sub(r"\2^{\1}", t) for t in c.values], object),
-            c.position,
-        )
-        if c in turned
-        else c
-        for c in table.columns
-    ]
-    return replace(table, columns=columns)
+    for column in turned:
+        for row, text in enumerate(column.values):
+            column.rename(row, _RANK_FIRST.sub(r"\2^{\1}", text))
+    return table
 
 
 def _has_scores_in_brackets(column: Column) -> bool:

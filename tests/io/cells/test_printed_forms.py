@@ -224,3 +224,8 @@ def test_halves_with_two_kinds_of_models():
 def test_a_citation_names_a_method_that_has_only_a_remark():
     rows = CORA.replace("Ash", r"\citet{ash} (single)")
     assert cs.read(tabular(f"{SHORT_HEAD} {rows}")).models == ("ash (single)", "Ours")
+
+
+def test_a_header_alone_is_refused():
+    with pytest.raises(cs.InputError, match="a header but no rows"):
+        cs.read(tabular(r"Model & 1.2 & 2.2 \\"))
