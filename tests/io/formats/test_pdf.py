@@ -59,7 +59,7 @@ TABLES = {
     "unruled groups": table("llcc", HORIZONS.replace("RULE", "")),
     "spreads": table("lccc", SPREADS, before=r"\small"),
     "exponents": table("lcc", EXPONENTS),
-    "a centred corner": table("lcccc", CENTRED_CORNER),
+    "a centred corner": table("lcccc", CENTRED_CORNER.replace(r"\toprule", "")),
     "turned headings": table("lccc", TURNED),
     "sections": table("lccc", SECTIONS),
     "both columns": table("lccc", PLAIN, kind="table*", before=r"\setlength{\tabcolsep}{30pt}"),

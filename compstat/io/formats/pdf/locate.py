@@ -162,17 +162,22 @@ def _with_outer_rows(box: Box, page: Page, captions: Sequence[Caption]) -> Box:
 
     def continues(line: Sequence[Text], gap: float) -> bool:
         fits = box.left <= line[0].left and line[-1].right <= box.right
+        # A label on a line of its own counts once a row is found beyond it.
+        is_label = line[-1].right - line[0].left < (box.right - box.left) / 4
         is_near = gap < _NEXT_ROW * line[0].size
-        return fits and is_near and _is_row(line) and taken.isdisjoint(line)
+        return fits and is_near and (_is_row(line) or is_label) and taken.isdisjoint(line)
 
-    for line in reversed(lines_of(replace(box, top=-np.inf, bottom=box.top).words(page))):
-        if not continues(line, box.top - line[0].y + line[0].size):
+    top, bottom = box.top, box.bottom
+    for line in reversed(lines_of(replace(box, top=-np.inf, bottom=top).words(page))):
+        if not continues(line, top - line[0].y + line[0].size):
             break
-        box = replace(box, top=line[0].y - 0.7 * line[0].size)
-    for line in lines_of(replace(box, top=box.bottom, bottom=np.inf).words(page)):
-        if not continues(line, line[0].y - box.bottom):
+        top = line[0].y - 0.7 * line[0].size
+        box = replace(box, top=top) if _is_row(line) else box
+    for line in lines_of(replace(box, top=bottom, bottom=np.inf).words(page)):
+        if not continues(line, line[0].y - bottom):
             break
-        box = replace(box, bottom=max(word.y for word in line))
+        bottom = max(word.y for word in line)
+        box = replace(box, bottom=bottom) if _is_row(line) else box
     return box
 
 
