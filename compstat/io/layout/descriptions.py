@@ -90,11 +90,11 @@ def is_like_scores(line: Column, lines: Sequence[Column]) -> bool:
 def _strays(line: Column, peers: list[Column]) -> bool:
     """Whether, cell by cell, a line lies much further from the others than these do themselves."""
     others = np.array([peer.numbers for peer in peers])
-    usual = _median(np.fmax.reduce(others) - np.fmin.reduce(others))
-    return len(peers) > 2 and bool(_median(abs(_median(others) - line.numbers)) > 3 * usual)
+    usual = median_of(np.fmax.reduce(others) - np.fmin.reduce(others))
+    return len(peers) > 2 and bool(median_of(abs(median_of(others) - line.numbers)) > 3 * usual)
 
 
-def _median(values: FloatArray) -> FloatArray:
+def median_of(values: FloatArray) -> FloatArray:
     """Down the first axis, skipping NaN: much quicker than pandas', and quieter than NumPy's."""
     n = np.sum(~np.isnan(values), axis=0)
     middle = np.take_along_axis(np.sort(values, axis=0), np.array([(n - 1) // 2, n // 2]), axis=0)

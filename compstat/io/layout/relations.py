@@ -16,6 +16,7 @@ from compstat.io.layout.descriptions import (
     is_like_scores,
     is_repetitive,
     is_summary,
+    median_of,
     unexplained,
 )
 from compstat.metrics.info import is_metric
@@ -104,8 +105,12 @@ def _bases(column: Column, scores: list[Column]) -> list[Column]:
     if len(named) > 1 or len(column.numbers) < 3 or not (is_late and unexplained([column])):
         return named
     values = np.array([other.numbers for other in earlier])
-    is_apart = (column.numbers < 0).any() and not (values < 0).any()
-    return earlier if is_apart or not is_like_scores(column, [*earlier, column]) else []
+    has_other_sign = (column.numbers < 0).any() and not (values < 0).any()
+    is_among = (column.numbers >= np.fmin.reduce(values)) & (
+        column.numbers <= np.fmax.reduce(values)
+    )
+    is_like = is_among.mean() > 0.5 or is_like_scores(column, [*earlier, column])
+    return earlier if has_other_sign or not is_like else []
 
 
 def _is_gain(column: Column, first: Column, second: Column) -> bool:
@@ -131,14 +136,16 @@ def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
     lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
     if not 3 <= len(lines) <= _MOST_SCALED or len(lines[0].numbers) < 3:
         return []
-    sizes = pd.DataFrame([abs(line.numbers) for line in lines]).replace(0, np.nan)
-    ratios = np.exp((np.log(sizes) - np.log(sizes.median())).abs())
-    if not (ratios.to_numpy() > _FAR_FOR_COUNTS).any():
-        return []
+    sizes = abs(np.array([line.numbers for line in lines], dtype=float))
+    sizes[sizes == 0] = np.nan
+    ratios = np.maximum(sizes / median_of(sizes), median_of(sizes) / sizes)
     is_count = lines[0].is_whole and not any(line.is_whole for line in lines[1:])
-    gaps = np.array([_FAR_FOR_COUNTS if is_count else _FAR, *[_FAR] * (len(lines) - 1)])
-    is_far = ratios.quantile(0.2, axis=1).to_numpy() > gaps
-    if ratios[~is_far].max().median() > _FAR / 2 and sizes[~is_far].max().max() > 1:
+    gaps = [_FAR_FOR_COUNTS if is_count else _FAR, *[_FAR] * (len(lines) - 1)]
+    is_far = np.array([_mostly(row > gap, row) for row, gap in zip(ratios, gaps, strict=True)])
+    if is_far.all() or not is_far.any():
+        return []
+    are_close = median_of(np.fmax.reduce(ratios[~is_far])) <= _FAR / 2
+    if not are_close and (sizes[~is_far] > 1).any():
         return []
     return unexplained(list(compress(lines if anywhere else lines[:1], is_far)))
 

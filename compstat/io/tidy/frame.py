@@ -131,6 +131,9 @@ def carried_numbers(name: str, values: pd.Series) -> Any:
 
 def distinct_in(column: pd.Series) -> list[str]:
     """The values of a column, each once, in their order and without the missing one."""
+    if isinstance(column.array, pd.Categorical):  # where pandas' own way is slow
+        codes = pd.unique(column.array.codes)
+        return list(column.array.categories.to_numpy()[codes[codes >= 0]])
     return list(column.dropna().unique())
 
 
