@@ -29,6 +29,7 @@ from compstat.core.scores import Scores
 from compstat.core.validation import is_several
 from compstat.metrics.base import UndefinedMetricError
 from compstat.metrics.info import metric_info
+from compstat.stats.inference import MEAN_DIFFERENCE
 
 _INTERVAL = ["estimate", "conf_low", "conf_high"]
 _PAIR = ("model_a", "model_b")
@@ -119,7 +120,7 @@ def _of_comparisons(
         _with_caveats(record, whole, parts),
         metric=first.metric,
         quantity=first.metric,
-        estimand=min(estimands) if len(estimands) == 1 else "mean difference",
+        estimand=min(estimands) if len(estimands) == 1 else MEAN_DIFFERENCE,
         interval=f"{side}{'credible' if first.bayesian else 'confidence'} interval",
         reference=0,
         better="lower" if first.on_mean_ranks else first.better,
@@ -133,7 +134,7 @@ def _scale_of(part: ComparisonRecord) -> object:
     if part.on_mean_ranks:
         return frozenset(part.models)
     # Scores of 0 and 1 have a test of their own, whose estimand is a mean difference too.
-    return part.pairs["estimand"].iloc[0].replace(f"difference in {part.metric}", "mean difference")
+    return MEAN_DIFFERENCE if part.on_metric_values else part.estimand
 
 
 def _analysed(question: Question) -> _Found[Analysis[Any]]:

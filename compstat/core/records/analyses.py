@@ -179,6 +179,16 @@ class ComparisonRecord:
         """Whether pairs have posterior probabilities in place of p-values."""
         return "p_a_better" in self.pairs
 
+    @property
+    def estimand(self) -> str:
+        """What the estimate of a pair is, such as ``"mean difference"``."""
+        return str(self.pairs["estimand"].iloc[0])
+
+    @property
+    def on_metric_values(self) -> bool:
+        """Whether that is one value of the metric minus another, each from all the units."""
+        return self.estimand == f"difference in {self.metric}"
+
 
 ESTIMATE_COLUMNS = ("model", "metric", "estimate", "conf_low", "conf_high", "method")
 

@@ -53,9 +53,16 @@ def subject(record: AnyRecord, earlier: Sequence[AnyRecord] = ()) -> str:
     if {frozenset(_models_of(own)) for own in earlier} == {frozenset(_models_of(record))}:
         models = "the same models" if len(_models_of(record)) > 1 else "the same model"
     # Only a name shows that two datasets are one; an equal size does not.
-    if data.startswith("the ") and any(data_phrase(own, spelled) == data for own in earlier):
-        data = f"the {record.datasets[0]} dataset"
+    is_named = _only_dataset(record) is not None and not record.design.scheme.per_item
+    if is_named and any(data_phrase(own, spelled) == data for own in earlier):
+        data = f"the {_only_dataset(record)} dataset"
     return f"We {verb} {models} on {data}"
+
+
+def _only_dataset(record: AnyRecord) -> str | None:
+    """The dataset's name, if there is just one and we were told it."""
+    names = record.datasets
+    return names[0] if len(names) == 1 and names[0] != UNNAMED_DATASET else None
 
 
 def _models_of(record: AnyRecord) -> Sequence[str]:
@@ -86,7 +93,7 @@ def data_phrase(record: AnyRecord, count: Callable[[int, str], str] = count) -> 
     if len(record.datasets) > 1:
         word = record.unit_name if record.unit == "dataset" else record.dataset_name
         return count(len(record.datasets), word)
-    name = next((name for name in record.datasets if name != UNNAMED_DATASET), None)
+    name = _only_dataset(record)
     if record.design.scheme.per_item:
         items = items_phrase(record).replace(", ", " with ")
         return items if name is None else f"{name} ({items})"

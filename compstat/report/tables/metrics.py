@@ -330,10 +330,7 @@ def _near_meaning(record: ResultsRecord) -> str:
 
 def _estimand(part: ComparisonRecord) -> str:
     """Without the metric's name, which stands in the row."""
-    estimand = part.pairs["estimand"].iloc[0]
-    if estimand == f"difference in {part.metric}":
-        return "difference in scores"
-    return estimand_of(part)
+    return "difference in scores" if part.on_metric_values else estimand_of(part)
 
 
 def _directions(record: ResultsRecord) -> Iterator[str]:
