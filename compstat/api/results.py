@@ -8,7 +8,8 @@ import pandas as pd
 from compstat.api.comparison import Comparison
 from compstat.api.result import ResultBySubgroup, ResultWithMethods
 from compstat.api.types import ResultsFigure
-from compstat.core.display.text import quoted, scoped_notes
+from compstat.core.display.scope import scoped_notes
+from compstat.core.display.text import quoted
 from compstat.core.errors import InputError
 from compstat.core.records.several import Key, ResultsRecord, names_in, stacked
 from compstat.report.sections import is_combined

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from compstat.core.design import Design, Split, SplitKey
-from compstat.core.display.text import quoted, scoped_notes
+from compstat.core.display.scope import scoped_notes
+from compstat.core.display.text import quoted
 from compstat.core.errors import InputError, Note
 from compstat.core.predictions import Predictions
 from compstat.core.run import DatasetRecord, Fit, RunRecord, SplitPredictions

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from compstat.core.display.text import scoped_notes
+from compstat.core.display.scope import scoped_notes
 from compstat.core.errors import Note
 from compstat.core.results import NAN, PAIR_NUMBERS, BayesResult, PairwiseResult, TestResult
 from compstat.core.validation import Alternative, AnyArray, BoolArray, FloatArray, IntArray

@@ -6,7 +6,7 @@ from typing import Any
 
 from compstat.analysis.compare.engine import record_of
 from compstat.analysis.compare.pairs import Analysis
-from compstat.core.display.text import scoped_notes
+from compstat.core.display.scope import scoped_notes
 from compstat.core.errors import Note, errors_about
 from compstat.core.records.analyses import ComparisonRecord, OtherTests
 from compstat.core.records.several import Key, Level, ResultsRecord, key_text, names_in

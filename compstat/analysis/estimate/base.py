@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from compstat.core.display.text import scoped_notes
+from compstat.core.display.scope import scoped_notes
 from compstat.core.errors import Note, distinct
 from compstat.core.records.analyses import AggregateName, DatasetsAre
 from compstat.core.results import Method

@@ -30,7 +30,8 @@ from compstat.analysis.samples import ScoreSample
 from compstat.analysis.suites import suite_of
 from compstat.core.design import Design
 from compstat.core.display.progress import tracked
-from compstat.core.display.text import listing, quoted, scoped_notes
+from compstat.core.display.scope import scoped_notes
+from compstat.core.display.text import listing, quoted
 from compstat.core.errors import InputError, Note, distinct
 from compstat.core.predictions import Predictions
 from compstat.core.records.analyses import ESTIMATE_COLUMNS, EstimatesRecord

@@ -20,7 +20,8 @@ from compstat.analysis.subgroups.labels import Grouping
 from compstat.analysis.subgroups.slices import Data, Sliced, slice_data
 from compstat.analysis.suites import suite_of
 from compstat.core.display.progress import tracked
-from compstat.core.display.text import count, listing, scoped_notes
+from compstat.core.display.scope import scoped_notes
+from compstat.core.display.text import count, listing
 from compstat.core.errors import InputError, Note, distinct
 from compstat.core.records.analyses import ComparisonRecord, EstimatesRecord, Settings
 from compstat.core.records.several import Key, Level, ResultsRecord

@@ -6,7 +6,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import replace
 
 import pandas as pd
 
@@ -31,7 +30,6 @@ _ASCII_SIGNS = {
     "✓": "x",
 }
 _WITH_INTERVAL = ["estimate", "conf_low", "conf_high"]
-_MOST_NAMED = 3
 
 
 def count(n: int, singular: str, plural: str | None = None) -> str:
@@ -128,30 +126,3 @@ def _in_ascii(sign: str) -> str:
     letter = unicodedata.normalize("NFD", sign)[0]
     unaccented = letter.isascii() and letter.isalpha()
     return _ASCII_SIGNS.get(sign) or (letter if unaccented else json.dumps(sign).strip('"'))
-
-
-def scoped_notes(
-    found: Iterable[tuple[str, Iterable[Note]]], *, opening: str = "For"
-) -> tuple[Note, ...]:
-    """Give each note once, opened by "For a and b:" unless it concerns every subject.
-
-    ``found`` pairs each subject with its notes. List those that have none, too.
-    """
-    subjects: set[str] = set()
-    concerned: dict[Note, dict[str, None]] = {}
-    for subject, notes in found:
-        subjects.add(subject)
-        for note in notes:
-            concerned.setdefault(note, {})[subject] = None
-    return tuple(
-        note
-        if len(names) == len(subjects)
-        else _scoped(note, f"{opening} {listing(names, limit=_MOST_NAMED)}")
-        for note, names in concerned.items()
-    )
-
-
-def _scoped(note: Note, scope: str) -> Note:
-    if note.message.startswith("For "):  # it has a scope already
-        return replace(note, message=f"{scope}, f{note.message[1:]}")
-    return replace(note, message=f"{scope}: {note.message}")

@@ -1,10 +1,10 @@
 """Saying once what several analyses share, and naming those that a sentence is limited to."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from compstat.core.display.scope import owners_of, scoped, telling_level
 from compstat.core.display.text import listing, quoted
 from compstat.core.records.several import Leaf, Level, ResultsRecord, names_in
 from compstat.report.prose.detail import at_detail, series
@@ -12,11 +12,6 @@ from compstat.report.text.wording import metric_label
 
 Record = TypeVar("Record", bound=Leaf, covariant=True)
 
-# Any other first word may be a name, whose case must stay.
-_COMMON_OPENER = re.compile(
-    r"(An?|Convergence|Each|Equivalence|Fitting|Its|Models|No|One|Over|Scores|Since|Some"
-    r"|Standard|Tests|There|Tuning|The|We|With|Within) "
-)
 _MOST_NAMED = 4
 
 
@@ -78,14 +73,12 @@ def limited(sentence: str, own: Collection[Part[Leaf]], everyone: Sequence[Part[
     """The sentence, opened by "For a and b," unless it holds for every part."""
     if set(own) == set(everyone):
         return sentence
-    return _opened(sentence, _scope(own, everyone))
+    return scoped(sentence, _scope(own, everyone), "prose")
 
 
 def by_title(paragraphs: Mapping[str, Sequence[str]]) -> Iterator[str]:
     """What is particular to each title under one opening, and then what several or all share."""
-    owners: dict[str, tuple[str, ...]] = {}
-    for title, sentences in paragraphs.items():
-        owners |= {sentence: (*owners.get(sentence, ()), title) for sentence in sentences}
+    owners = owners_of(paragraphs.items())
     runs: dict[tuple[str, ...], list[str]] = {}
     for sentence, titles in owners.items():
         runs.setdefault(titles, []).append(sentence)
@@ -93,24 +86,14 @@ def by_title(paragraphs: Mapping[str, Sequence[str]]) -> Iterator[str]:
     for titles in sorted(runs, key=lambda titles: 0 if titles in introducing else len(titles)):
         first, *rest = runs[titles]
         scope = "all analyses" if len(titles) == len(paragraphs) else quoted(titles)
-        yield first if len(runs) == 1 else _opened(first, scope)
+        yield first if len(runs) == 1 else scoped(first, scope, "prose")
         yield from rest
-
-
-def _opened(sentence: str, scope: str) -> str:
-    lowered = sentence[0].lower() + sentence[1:]
-    if _COMMON_OPENER.match(sentence):
-        return f"For {scope}, {lowered}"
-    if sentence.startswith("For "):
-        return f"In {scope}, {lowered}"
-    return f"For {scope}: {sentence}"
 
 
 def _scope(own: Collection[Part[Leaf]], everyone: Sequence[Part[Leaf]]) -> str:
     """Names at the first level that tells these parts from the rest, or else at all levels."""
-    others = [part for part in everyone if part not in own]
-    for depth in range(len(everyone[0].names)):
-        names = dict.fromkeys(part.names[depth] for part in own)
-        if not any(part.names[depth] in names for part in others):
-            return listing(names, limit=_MOST_NAMED)
+    others = [part.names for part in everyone if part not in own]
+    at = telling_level([part.names for part in own], others)
+    if at is not None:
+        return listing(dict.fromkeys(part.names[at] for part in own), limit=_MOST_NAMED)
     return listing((" in ".join(reversed(part.names)) for part in own), limit=_MOST_NAMED)

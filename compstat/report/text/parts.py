@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from compstat.analysis.compare.family import quantity_of
+from compstat.core.display.scope import owners_of, scoped, telling_level
 from compstat.core.display.text import listing
 from compstat.core.records.analyses import ComparisonRecord
 from compstat.core.records.several import Key, ResultsRecord, names_in
@@ -64,24 +65,20 @@ def said_once(
     for keys, run in groupby(_owners(record, sentences).items(), key=itemgetter(1)):
         text = " ".join(sentence for sentence, _ in run)
         shared = len(keys) == len(record.comparisons)
-        said.append(text if shared else f"For {_named(record, keys)}: {text}")
+        said.append(text if shared else scoped(text, _named(record, keys), "caption"))
     return said
 
 
 def _owners(
     record: ResultsRecord, texts: Callable[[ComparisonRecord], Iterable[str]]
-) -> dict[str, list[Key]]:
-    owners: dict[str, list[Key]] = {}
-    for key, part in record.comparisons.items():
-        for text in texts(part):
-            owners.setdefault(text, []).append(key)
-    return owners
+) -> dict[str, tuple[Key, ...]]:
+    return owners_of((key, texts(part)) for key, part in record.comparisons.items())
 
 
-def _named(record: ResultsRecord, keys: list[Key]) -> str:
+def _named(record: ResultsRecord, keys: tuple[Key, ...]) -> str:
     """Those parts; by their metrics or their subgroups alone, if that names no others."""
-    for at in range(len(record.levels)):
-        names = {names_in(key)[at] for key in keys}
-        if keys == [key for key in record.comparisons if names_in(key)[at] in names]:
-            return listing(dict.fromkeys(_labels(record, key, metric_label)[at] for key in keys))
+    others = [names_in(key) for key in record.comparisons if key not in keys]
+    at = telling_level([names_in(key) for key in keys], others)
+    if at is not None:
+        return listing(dict.fromkeys(_labels(record, key, metric_label)[at] for key in keys))
     return listing(part_label(record, key) for key in keys)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from compstat.core.design import SplitKey
-from compstat.core.display.text import count, listing, quoted, scoped_notes
+from compstat.core.display.scope import scoped_notes
+from compstat.core.display.text import count, listing, quoted
 from compstat.core.errors import Note
 from compstat.core.run import DatasetRecord
 from compstat.core.scores import UNNAMED_DATASET

@@ -7,8 +7,7 @@ import pytest
 
 import compstat as cs
 from compstat.core.display.numbers import number
-from compstat.core.display.text import printable, scoped_notes
-from compstat.core.errors import Note
+from compstat.core.display.text import printable
 from tests.report import studies
 
 NAMES = ("随机森林", "Лес", "café")
@@ -62,17 +61,3 @@ def test_printed_json_keeps_the_names():
 )
 def test_a_number_is_not_rounded_up_to_one(value, text):
     assert number(value) == text
-
-
-FLAT = Note("flat", "info", "Nothing varied.")
-FEW = Note("few", "warning", "There were few.", "Add more.")
-
-
-def test_a_note_names_its_subjects_unless_it_concerns_all():
-    found = scoped_notes([("a", [FLAT, FEW]), ("b", [FLAT]), ("c", [FEW, FLAT])])
-    assert found == (FLAT, Note("few", "warning", "For a and c: There were few.", "Add more."))
-
-
-def test_a_subject_that_comes_twice_counts_once():
-    found = scoped_notes([("iris", [FLAT]), ("iris", [FLAT]), ("wine", [])], opening="On")
-    assert [note.message for note in found] == ["On iris: Nothing varied."]
