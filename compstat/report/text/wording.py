@@ -225,13 +225,16 @@ def facing(record: ComparisonRecord, model: str) -> pd.DataFrame:
     if not record.settings.all_pairs or not is_two_sided(record):
         return own
     own = own[[name for name in own if name in _PRINTED]]
+    is_first = own["model_a"] == model
+    if is_first.all():
+        return own
     turned = own.rename(columns=_SWAPS | {b: a for a, b in _SWAPS.items()})[own.columns]
     turned = turned.assign(
         **{name: -turned[name] for name in _SIGNED if name in turned},
         **{name: 1 - turned[name] for name in IMPROVEMENT_COLUMNS if name in turned},
     )
     turned["statistic"] *= _STATISTIC_TURNS.get(record.test.symbol, math.nan)
-    return own.where(own["model_a"] == model, turned, axis="index")
+    return pd.concat([own[is_first], turned[~is_first]]).loc[own.index]
 
 
 def fixed_datasets(record: ComparisonRecord) -> str:

@@ -1,5 +1,7 @@
 """Tables and documents as text or Markdown, and tables as CSV."""
 
+import csv
+import io
 import textwrap
 import unicodedata
 from collections.abc import Callable
@@ -77,13 +79,22 @@ def csv_table(table: Table) -> str:
 
 def frame_csv(frame: pd.DataFrame) -> str:
     """CSV in which no text is a formula to a spreadsheet. Every CSV is written here."""
-    safe, escape = frame.copy(), cache(escape_spreadsheet)  # long tables repeat their names
-    for index, dtype in enumerate(frame.dtypes):
-        if dtype.kind not in "biu" and dtype != "float64":
-            cells = frame.iloc[:, index].astype(object)
-            safe.isetitem(index, cells.map(lambda c: escape(c) if isinstance(c, str) else c))
-    headings = [escape_spreadsheet(name) for name in frame.columns]
-    return str(safe.to_csv(index=False, header=headings, lineterminator="\n"))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")  # quicker than `to_csv`
+    writer.writerow(map(escape_spreadsheet, frame.columns))
+    writer.writerows(zip(*(_csv_cells(column) for _, column in frame.items()), strict=True))
+    return text.getvalue()
+
+
+def _csv_cells(column: pd.Series) -> list[object]:
+    """With None for a missing value."""
+    if column.dtype.kind in "mM":  # as pandas prints them, without a time if none has one
+        column = column.astype(str).mask(column.isna())
+    cells: list[object] = column.astype(object).to_numpy(na_value=None).tolist()
+    if column.dtype.kind in "biuf":
+        return cells
+    escape = cache(escape_spreadsheet)  # long tables repeat their names
+    return [escape(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def _text_block(block: Block) -> str:
