@@ -22,6 +22,7 @@ from compstat.metrics.base import (
 _ROUND_OFF = 1e-7  # of a rate times a count: 0.9 of 70 negatives are 63
 _REACH = 6  # standard errors: one resample in a billion moves a threshold so far
 _CHORD = 4  # standard errors of a rate, to each side: the stretch that gives a ROC curve's slope
+_LARGE_TIE = 1  # standard errors of a rate: a tie that spans as much makes a corner
 _MOST_SCORINGS = 200  # of groups that are left out exactly
 
 
@@ -282,10 +283,8 @@ class OperatingPoint(RankingMetric):
         fixed = self.fixed_rows(task, y_true)
         scores = -output if self.of_positives else output  # the fixed class is right where low
         ordered = np.sort(scores[fixed])
-        reach = _CHORD * math.sqrt(self.rate * (1 - self.rate) / len(ordered))
-        rates = max(0, self.rate - reach), self.rate, min(1, self.rate + reach)
-        fewer, below, more = (_below_quantile(scores, ordered, rate) for rate in rates)
-        slope = float((more - fewer)[~fixed].mean()) / (rates[2] - rates[0])
+        below = _below_quantile(scores, ordered, self.rate)
+        slope = _slope_at(self.rate, ordered, scores[~fixed])
 
         def change(own: BoolArray) -> FloatArray:
             """In the share of those rows that lie below the threshold."""
@@ -294,6 +293,23 @@ class OperatingPoint(RankingMetric):
 
         value = self._compute(task, y_true, output, None)
         return value - change(~fixed) + slope * change(fixed)
+
+
+def _slope_at(rate: float, ordered: AnyArray, others: AnyArray) -> float:
+    """How fast the share of the others below a quantile of the sorted scores grows with it.
+
+    Large ties give the curve corners, across which a chord is too flat. There it is the steepest
+    of the chord's two halves and the threshold's own tie.
+    """
+    n, error = len(ordered), math.sqrt(rate * (1 - rate) / len(ordered))
+    rates = np.clip(rate + _CHORD * error * np.array([-1, 0, 1]), 0, 1)
+    heights = np.array([_below_quantile(others, ordered, own).mean() for own in rates])
+    first, middle, last = ordered[np.minimum((rates * n).astype(np.intp), n - 1)]
+    ties = np.unique(ordered[(first <= ordered) & (ordered <= last)], return_counts=True)[1]
+    if ties.max() < _LARGE_TIE * error * n:
+        return float(np.ptp(heights) / np.ptp(rates))
+    of_own_tie = np.mean(others == middle) / np.mean(ordered == middle)
+    return float(max(of_own_tie, *np.diff(heights) / np.diff(rates)))
 
 
 def _below_quantile(scores: AnyArray, ordered: AnyArray, share: float) -> FloatArray:

@@ -102,6 +102,21 @@ def test_within_a_wide_tie_a_point_of_the_roc_curve_moves_as_if_found_again(name
     assert np.abs(scored.without_each("model") - exact).max() < 0.05 * exact.std()
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_short_steep_tie_is_not_flattened_by_the_curve_around_it(sign):
+    y = np.repeat([0, 1], 500)
+    grades = np.repeat([0.0, 1, 2, 0, 1, 2], [385, 30, 85, 150, 200, 150])
+    metric = resolve("sensitivity_at(specificity=0.8)")
+    if sign < 0:
+        y, metric = 1 - y, resolve("specificity_at(sensitivity=0.8)")
+    scored = ScoredModels(cs.Predictions(y, scores={"model": sign * grades}), metric)
+    falls = scored.value("model") - scored.without_each("model")
+    # The delta method, by hand: half of the middle grade counts, and its slope is 200 / 30.
+    free, fixed = np.repeat([0, 0.5, 1], [150, 200, 150]), np.repeat([0, 0.5, 1], [385, 30, 85])
+    variance = (free.var() + (200 / 30) ** 2 * fixed.var()) / 500
+    assert falls @ falls == pytest.approx(variance, rel=0.01)
+
+
 @pytest.mark.parametrize("name", METRICS["columns"])
 def test_a_multi_class_auc_is_the_same_if_rows_are_left_out_first(name):
     (y, output), metric = OUTPUTS["columns"], resolve(name)
