@@ -92,7 +92,7 @@ _MEAN = (
 )
 _SPREAD = (
     r"(?:sd|std|stdev|stddev|st ?dev|std dev|s d|standard (?:deviation|error)"
-    r"|se|sem|std ?err(?:or)?)"
+    r"|σ|se|sem|std ?err(?:or)?)"
 )
 _STATISTICS = {
     "bound": r"(?:ci ?)?(?:low|lower|lo|high|upper|hi)(?: bound| limit)?"
@@ -258,6 +258,11 @@ def is_like_metric(name: str) -> bool:
 def is_own_method(name: str) -> bool:
     """Whether a name is that of the authors' own method."""
     return _OWN_METHOD.search(name[:_LONGEST_NAME]) is not None
+
+
+def is_baseline(name: str) -> bool:
+    """Whether a name is that of what a method is compared with, or of the method itself."""
+    return is_own_method(name) or words_of(name) in ("baseline", "vanilla")
 
 
 def is_variant(name: str) -> bool:

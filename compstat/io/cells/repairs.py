@@ -271,6 +271,9 @@ def _holds_ticks(column: Column) -> bool:
 
 def with_twins_named(table: Table) -> Table:
     """In a paper, columns of scores with one header are not repeats. Their places name them."""
+    if table.is_from_paper:  # a header may span two columns, of which one is never used
+        filled = {column.header for column in table.columns if column.distinct}
+        table.columns = [c for c in table.columns if c.distinct or c.header not in filled]
     scores = [c for c in table.columns if c.holds_numbers and c.name and table.is_from_paper]
     counts = Counter((column.header, column.panel) for column in scores)
     twins = [c for c in scores if counts[c.header, c.panel] > 1 and not _follows_a_score(c.header)]

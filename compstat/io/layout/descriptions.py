@@ -110,7 +110,7 @@ def is_described(line: Column, lines: Sequence[Column]) -> bool:
         return True
     units = units_in(line)
     if units & _SIZE_UNITS and ("" not in units or line.is_whole):
-        return len(units) > 1 or line.name.startswith("#") or not is_measured(line)
+        return len(units) > 1 or names[-1].startswith("#") or not is_measured(line)
     if not any(map(words.is_description, names)) or is_metric(line.name):
         return False
     at = lines.index(line)
@@ -223,6 +223,7 @@ def sizes_among(scores: list[Column]) -> list[Column]:
         if column.known_numbers.max() > ceiling
         or (has_flags and column.known_numbers.max() == 1)
         or words.is_setting(column.name)
+        or (len(set(column.known_numbers)) > 2 and _strays(column, others))
     ]
 
 

@@ -70,15 +70,7 @@ def _other_models(best: Reading, close: list[Reading]) -> Note | None:
     for label in best.rest:
         is_open = not (label.role or model.role) and label.own_names and best.is_needed(label)
         if is_open and (label in rivals or _holds_variants(label, model)):
-            name, other = model.names[0], label.own_names[0]
-            message = (
-                f'"{name}" and the names beside it were taken as the models, but the table may '
-                f'compare "{other}" and those beside that.'
-            )
-            choices = (f'roles={{"{choice}": "model"}}' for choice in (name, other))
-            return Note(
-                "roles-guessed", "warning", message, f"Pass {' or '.join(choices)} to settle it."
-            )
+            return _models_guessed(model.names[0], label.own_names[0])
     return None
 
 
@@ -90,6 +82,8 @@ def _holds_variants(label: Factor, model: Factor) -> bool:
 
 def _role_by_default(best: Reading) -> Note | None:
     model, dataset = best.keys["model"], best.keys.get("dataset")
+    if not model.role and (rival := _unused_method(best)):
+        return _models_guessed(model.names[0], rival)
     if model.level and not model.role and not (dataset and dataset.title):
         metrics = [name for name in model.own_names if is_metric(name) and len(name) > 4]
         return _role_guessed(metrics[0], "model", "metric") if metrics else None
@@ -102,6 +96,17 @@ def _role_by_default(best: Reading) -> Note | None:
     )
 
 
+def _unused_method(best: Reading) -> str | None:
+    """A "Baseline" among the datasets, say; or any name that varies beside a single model."""
+    model = best.keys["model"]
+    others = [f for f in best.keys.values() if f is not model and not (f.role or f.title)]
+    found = [name for f in others for name in f.own_names if words.is_baseline(name)]
+    if len(model.names) == 1:
+        labels = [f for f in best.rest if f.column and not (f.role or f.column.holds_numbers)]
+        found += [f.names[0] for f in labels if len(f.names) > 1 and best.is_needed(f)]
+    return next(iter(found), None)
+
+
 def _is_default(dataset: Factor) -> bool:
     support = dataset.support
     is_open = dataset.role is None and len(dataset.own_names) > 1
@@ -111,4 +116,13 @@ def _is_default(dataset: Factor) -> bool:
 def _role_guessed(name: str, role: str, other: str) -> Note:
     message = f'"{name}" and the names beside it were taken as {role}s, but may be {other}s.'
     advice = f'Pass roles={{"{name}": "{role}"}} or roles={{"{name}": "{other}"}} to settle it.'
+    return Note("roles-guessed", "warning", message, advice)
+
+
+def _models_guessed(name: str, other: str) -> Note:
+    message = (
+        f'"{name}" and the names beside it were taken as the models, but the table may compare '
+        f'"{other}" and those beside that.'
+    )
+    advice = f'Pass roles={{"{name}": "model"}} or roles={{"{other}": "model"}} to settle it.'
     return Note("roles-guessed", "warning", message, advice)

@@ -39,6 +39,7 @@ _SAMPLED_COLUMNS = 100
 _MOST_UNKNOWN_METRICS = 9
 _LONGEST_NAME = 60  # a remark or a path may mention anything
 _LIKE_A_SETTING = re.compile(r"\d|\w{1,8} ?= ?[\d.]+$")  # "5-shot", "k=3"
+_ENUMERATOR = re.compile(r"\(?\w\)")
 _ACRONYM = re.compile(r"[A-Z]{2}|@|%")
 
 
@@ -233,6 +234,7 @@ def _of_rows(factor: Factor, column: Column, table: Table) -> Points:
     bold = [BOLD in text for text in column.values[:_SAMPLED_ROWS]] if column.is_text else []
     points = 0.25 * (is_early + names_each_row - 2) + has_sizes + (0 < sum(bold) < len(bold) * 0.6)
     is_numbered = (Kind.TEXT not in column.kinds or factor.holds_flags) and not factor.title
+    points -= words.share(_ENUMERATOR.fullmatch, factor.names) > 0.5
     points -= words.is_description(column.name) or 0.5 * words.is_setting(column.name)
     before = table.columns[: table.columns.index(column)]
     if table.is_from_paper and not is_section and not table.columns[0].holds_numbers:
@@ -253,7 +255,10 @@ def _of_columns(factor: Factor, table: Table, values: FloatArray) -> Points:
     acronyms = words.share(_ACRONYM.search, factor.own_names) if repeat else 0
     has_sizes = any(map(words.is_model_size, _row_names(table)))
     habit = 0.25 if _may_face_either_way(table) else 1
-    return {"model": habit + has_sizes, "metric": 0.85 * (differ + acronyms)}
+    # Models that differ so much still change places now and then.
+    orders = np.unique(np.argsort(values, axis=1, kind="stable"), axis=0)
+    never_swap = differ and min(values.shape) > 3 and 3 * len(orders) <= len(values)
+    return {"model": habit + has_sizes - 2 * never_swap, "metric": 0.85 * (differ + acronyms)}
 
 
 def _may_face_either_way(table: Table) -> bool:

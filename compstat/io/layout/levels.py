@@ -91,6 +91,8 @@ def levels_of(
     depth = max(len(column.header) for column in scores)
     measured = [column for column in scores if not words.summary_kind(column.name)]
     shortened = set(measured or means) if set(measured) <= means else set()
+    if depth == 1 and len(scores) > len(shortened):  # "Mean" beside "p" needs its name
+        shortened = {column for column in shortened if words.without_mean_word(column.name)}
     headers = [_header(column, depth, is_mean=column in shortened) for column in scores]
     main = [not (is_summary(c) or is_cost(c)) for c in scores]
     main = main if any(main) else [True] * len(scores)

@@ -99,6 +99,8 @@ def _datasets_vary(reading: Reading) -> bool:
     if dataset.hint == "dataset" and len(dataset.names) == 1:
         return True
     if dataset.column and dataset.column.name == "section":
+        if dataset.codes[0] < 0:  # the first rows would be on no dataset
+            return False
         named = [f for f in (*reading.keys.values(), *reading.rest) if f.in_rows]
         return _return_under(max(named, key=lambda f: (f is not dataset, len(f.names))), dataset)
     if model and model.in_rows and not _return_under(model, dataset):

@@ -220,7 +220,7 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
             name: kind
             for name, kind in kinds.items()
             if kind in _RANKS_AND_WINS
-            or (kind == "other" and len(kinds) < len(names) and _is_of_a_test(name))
+            or (kind == "other" and _is_of_a_test(name) and not all(map(_is_of_a_test, names)))
             or (kind == "gain" and len(kinds) < len(names) and not is_metric(name))
             or (kind == "mean" and len(kinds) < len(names) and not mentions_metric(name))
         }
@@ -252,7 +252,8 @@ def _may_hold(kind: str, name: str, axis: str, tidy: Tidy) -> bool:
 
 def _is_of_a_test(name: str) -> bool:
     """Whether a name is like "p-value" or "95% CI". A bare "CI" may be a concordance index."""
-    return words.is_verdict(name) and words.words_of(name) != "ci"
+    is_p = words.words_of(name).endswith(" p")
+    return is_p or (words.is_verdict(name) and words.words_of(name) != "ci")
 
 
 def _summaries_of_datasets(

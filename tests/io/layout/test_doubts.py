@@ -1,5 +1,7 @@
 """A reading that rests on a default says so, and one that rests on a sign does not."""
 
+from itertools import product
+
 import pytest
 
 import compstat as cs
@@ -146,3 +148,24 @@ def test_an_error_named_in_a_caption_gives_the_direction_but_a_standard_error_do
     table = markdown("Method | Amber | Basalt | Chalk")
     assert cs.read(f"## Our test error on three datasets\n\n{table}").better == {"error": "lower"}
     assert cs.read(f"## Means and standard error on three datasets\n\n{table}").better == {}
+
+
+def test_a_baseline_among_the_datasets_may_be_a_model():
+    text = paper("Model | Baseline | Cutmask", "ResNet-20 | 5.3 | 4.1", "ResNet-56 | 3.9 | 3.1")
+    _, by_header = advised_roles(note(cs.read(text), "roles-guessed").advice)
+    assert cs.read(text, roles=by_header).models == ("Baseline", "Cutmask")
+
+
+def test_a_single_model_beside_labels_that_vary():
+    rows = [f"{graph},{emb},XGBoost,.{at}3" for at, (graph, emb) in enumerate(product("xy", "pq"))]
+    text = "\n".join(["graph,emb,model,accuracy", *rows])
+    _, by_label = advised_roles(note(cs.read(text), "roles-guessed").advice)
+    assert len(cs.read(text, roles=by_label).models) == 2
+
+
+def test_deviations_called_sigma_and_p_values_are_no_metrics():
+    text = paper(
+        "Algorithm | Mean | σ | Wilcoxon p", "ash | 88.9 | 1.2 | -", "elm | 86.1 | 2.1 | 0.008"
+    )
+    scores = cs.read(text).tidy()
+    assert (list(scores["value"]), list(scores["spread"])) == ([88.9, 86.1], [1.2, 2.1])

@@ -135,7 +135,7 @@ def test_the_ids_show_where_a_repeat_ends():
 def test_rows_that_are_no_test_set_are_refused_with_advice_that_runs(rows):
     refusal = compare(rows)
     assert refusal.exit_code != 0
-    advice = re.search(r'(--\w+)\s+"([^"]+)"', refusal.stderr)
+    advice = re.search(r'(--\w+)\s+"?([\w=]+)', refusal.stderr)
     assert compare(rows, *advice.groups()).exit_code == 0
 
 
