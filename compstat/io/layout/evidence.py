@@ -257,7 +257,7 @@ def _of_columns(factor: Factor, table: Table, values: FloatArray) -> Points:
     habit = 0.25 if _may_face_either_way(table) else 1
     # Models that differ so much still change places now and then.
     orders = np.unique(np.argsort(values, axis=1, kind="stable"), axis=0)
-    never_swap = differ and min(values.shape) > 3 and 3 * len(orders) <= len(values)
+    never_swap = bool(differ) and min(values.shape) > 3 and 3 * len(orders) <= len(values)
     return {"model": habit + has_sizes - 2 * never_swap, "metric": 0.85 * (differ + acronyms)}
 
 

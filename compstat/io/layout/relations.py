@@ -136,7 +136,7 @@ def out_of_scale(lines: list[Column], *, anywhere: bool) -> list[Column]:
     lines = [line for line in lines if line.known_numbers.size and not is_summary(line)]
     if not 3 <= len(lines) <= _MOST_SCALED or len(lines[0].numbers) < 3:
         return []
-    sizes = abs(np.array([line.numbers for line in lines], dtype=float))
+    sizes: FloatArray = abs(np.array([line.numbers for line in lines], dtype=np.float64))
     sizes[sizes == 0] = np.nan
     ratios = np.maximum(sizes / median_of(sizes), median_of(sizes) / sizes)
     is_count = lines[0].is_whole and not any(line.is_whole for line in lines[1:])

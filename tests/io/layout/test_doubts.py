@@ -157,8 +157,9 @@ def test_a_baseline_among_the_datasets_may_be_a_model():
 
 
 def test_a_single_model_beside_labels_that_vary():
-    rows = [f"{graph},{emb},XGBoost,.{at}3" for at, (graph, emb) in enumerate(product("xy", "pq"))]
-    text = "\n".join(["graph,emb,model,accuracy", *rows])
+    keys = enumerate(product("xy", "pq", "24"))
+    rows = [f"{graph},{emb},{dim},XGBoost,.7{at}" for at, (graph, emb, dim) in keys]
+    text = "\n".join(["graph,emb,dim,model,accuracy", *rows])
     _, by_label = advised_roles(note(cs.read(text), "roles-guessed").advice)
     assert len(cs.read(text, roles=by_label).models) == 2
 
