@@ -158,8 +158,8 @@ def test_a_baseline_among_the_datasets_may_be_a_model():
 
 def test_a_single_model_beside_labels_that_vary():
     keys = enumerate(product("xy", "pq", "24"))
-    rows = [f"{graph},{emb},{dim},XGBoost,.7{at}" for at, (graph, emb, dim) in keys]
-    text = "\n".join(["graph,emb,dim,model,accuracy", *rows])
+    rows = [f"{dataset},{emb},{dim},XGBoost,.7{at}" for at, (dataset, emb, dim) in keys]
+    text = "\n".join(["dataset,emb,dim,model,accuracy", *rows])
     _, by_label = advised_roles(note(cs.read(text), "roles-guessed").advice)
     assert len(cs.read(text, roles=by_label).models) == 2
 
