@@ -30,7 +30,7 @@ from tests.benchmarks.bench_large_test_set import ROOT
 from tests.benchmarks.bench_reading import long_table
 from tests.benchmarks.harness import describe_machine, report
 
-LEAST_TURNS, LEAST_SECONDS = 2, 3  # of each job
+LEAST_TURNS, LEAST_SECONDS = 4, 3  # of each job
 NOISE = 0.05  # by which two runs of one version differ
 
 
