@@ -45,6 +45,7 @@ from compstat.stats.testset.resampler import (
     TITLES,
     Cells,
     Draws,
+    SharedDraws,
     cells_of,
     cells_of_pair,
     check_resamples,
@@ -350,9 +351,16 @@ def _draws_of_each(
     return found
 
 
-def _settled(kernel: Kernel, cells: Cells, method: str, n_resamples: int, seed: int) -> Draws:
+def _settled(
+    kernel: Kernel,
+    cells: Cells,
+    method: str,
+    n_resamples: int,
+    seed: int,
+    shared: SharedDraws | None = None,
+) -> Draws:
     """Draws that no longer hold the kernel, which is as large as the data."""
-    found = draw(kernel, cells, n_resamples, seed)
+    found = draw(kernel, cells, n_resamples, seed, shared)
     left_out = found.jackknife() if method == "bca" else (np.empty(0), np.empty(0, np.int64))
     return Draws(found.values, lambda: left_out)
 
@@ -383,7 +391,9 @@ def _draws_of_sets(
 
     Where the cells' counts are equal, so are the resamples, which are then drawn once.
     """
-    n_values, settings = scored.output(sets[0][0]).size, (method, n_resamples, seed)
+    n_values = scored.output(sets[0][0]).size
+    shared = SharedDraws(scored.n, n_resamples, seed) if len(sets[0]) > 1 else None
+    settings = method, n_resamples, seed, shared
     size = max(1, _MOST_VALUES_HELD // max(n_resamples, n_values))
     for part in (sets[first : first + size] for first in range(0, len(sets), size)):
         alike: dict[bytes, list[tuple[tuple[str, ...], Cells]]] = {}

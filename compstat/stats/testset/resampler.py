@@ -8,7 +8,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import scipy
@@ -31,6 +31,8 @@ from compstat.stats.testset.contrast import Limits, Unanimous
 _BATCH = 1 << 16  # weights held at once, few enough to stay in the processor's cache
 # Drawing one cell's count costs about as much as drawing this many examples.
 _EXAMPLES_PER_CELL = 20
+_MANY_CELLS = 10  # of that size
+_MOST_SHARED = 20_000_000  # rows times resamples
 _BLOCK = 1 << 14
 _BYTES_PER_VALUE = 32  # of a replicate, with the copies that sorting makes
 TITLES = {"bca": "BCa", "percentile": "percentile", "basic": "basic"}
@@ -119,6 +121,38 @@ class Cells:
             values.append(statistic(weights))
             first += size
         return np.concatenate(values), times
+
+
+class SharedDraws:
+    """Draws of places in a small test set, from which any cells take their counts.
+
+    Many cells are slow to draw for pair after pair. Each pair lays its own cells along the places,
+    so no other model changes what it gets.
+    """
+
+    def __init__(self, n: int, n_resamples: int, seed: int) -> None:
+        self.n, self.n_resamples, self.seed = n, n_resamples, seed
+
+    def suit(self, cells: Cells) -> bool:
+        """Whether the draws are few enough to keep, and the cells dear enough to draw."""
+        is_dear = (cells.counts >= _EXAMPLES_PER_CELL).sum() >= _MANY_CELLS
+        return bool(is_dear) and cells.groups is None and self.n * self.n_resamples <= _MOST_SHARED
+
+    def resamples(self, cells: Cells) -> Iterator[IntArray]:
+        """As `Cells.resamples`."""
+        edges = np.append(0, cells.counts.cumsum())
+        for part in batches(self.n_resamples, cells.batch // len(edges), "resamples"):
+            yield np.diff(self._below[edges, part.start : part.stop], axis=0).T.astype(np.int64)
+
+    @cached_property
+    def _below(self) -> AnyArray:
+        """For each place and resample, how many of its draws fell before that place."""
+        rng = np.random.default_rng(self.seed)
+        below = np.zeros((self.n + 1, self.n_resamples), np.min_scalar_type(self.n))
+        for part in batches(self.n_resamples, _BATCH // self.n, "resamples"):
+            times = _times_drawn(self.n, np.full(len(part), self.n), rng)
+            below[1:, part.start : part.stop] = times.cumsum(axis=1).T
+        return below
 
 
 class Swaps:
@@ -340,12 +374,20 @@ class Draws:
 
 
 def draw(
-    statistic: Callable[[AnyArray], FloatArray], cells: Cells, n_resamples: int, seed: int
+    statistic: Callable[[AnyArray], FloatArray],
+    cells: Cells,
+    n_resamples: int,
+    seed: int,
+    shared: SharedDraws | None = None,
 ) -> Draws:
     """Resample the cells. The statistic of several models returns a column for each."""
     keep_freed_memory()
     rng = np.random.default_rng(seed)
-    values = np.concatenate([statistic(weights) for weights in cells.resamples(n_resamples, rng)])
+    if shared and shared.suit(cells):
+        resamples = shared.resamples(cells)
+    else:
+        resamples = cells.resamples(n_resamples, rng)
+    values = np.concatenate([statistic(weights) for weights in resamples])
 
     def jackknife() -> tuple[FloatArray, IntArray]:
         left_out, times = cells.jackknife(statistic, max(_LEAST_JACKKNIFE, n_resamples // 5), rng)

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+import scipy.stats
 
 import compstat as cs
 from compstat.metrics.base import Task
 from compstat.metrics.registry import get
 from compstat.metrics.scored import ScoredModels
 from compstat.stats.testset import bootstrap
-from compstat.stats.testset.resampler import order_key
+from compstat.stats.testset.resampler import Cells, SharedDraws, order_key
 
 RNG = np.random.default_rng(0)
 Y = RNG.integers(3, size=300)
@@ -152,3 +153,34 @@ def test_blocks_of_very_many_groups_vary_as_the_groups_themselves_do():
     draws = bootstrap._draws_of_model(ScoredModels(data, get("mae")), "a", "percentile", 1999, 0)
     # The standard error of the groups' mean. The draws alone leave 1.6% of it uncertain.
     assert draws.values.std() == pytest.approx(losses.std() / np.sqrt(12_000), rel=0.05)
+
+
+def test_counts_taken_from_shared_places_are_multinomial():
+    counts = np.array([300, 1, 45, 7, 147])
+    cells = Cells(np.arange(5), counts, None)
+    drawn = np.vstack(list(SharedDraws(500, 20_000, seed=0).resamples(cells)))
+    expected = scipy.stats.multinomial(500, counts / 500)
+    assert drawn.shape == (20_000, 5)
+    assert (drawn.sum(axis=1) == 500).all()
+    # Within four standard errors of a mean and of a covariance.
+    covariance, variance = expected.cov(), np.diag(expected.cov())
+    errors = np.sqrt((np.outer(variance, variance) + covariance**2) / 20_000)
+    assert (abs(drawn.mean(axis=0) - expected.mean()) < 4 * np.sqrt(variance / 20_000)).all()
+    assert (abs(np.cov(drawn.T) - covariance) < 4 * errors).all()
+
+
+def test_pairs_with_many_cells_share_their_draws_and_stay_apart(monkeypatch):
+    rng = np.random.default_rng(1)
+    y = rng.integers(3, size=900)
+    labels = {m: np.where(rng.random(900) < 0.6, y, rng.integers(3, size=900)) for m in "bca"}
+
+    def first_pair(models):
+        predictions = cs.Predictions(y, labels={m: labels[m] for m in models})
+        return cs.compare(predictions, metric="f1_macro", rng=0).tidy()[COLUMNS].iloc[0].tolist()
+
+    shared = first_pair("bc")
+    assert shared == first_pair("bca")
+    monkeypatch.setattr(SharedDraws, "suit", lambda *_: False)
+    alone = first_pair("bc")
+    assert shared != alone
+    assert shared[:2] == pytest.approx(alone[:2], abs=0.003)  # Monte Carlo error
