@@ -74,11 +74,9 @@ def find_ranks(columns: list[Column]) -> dict[Column, Column]:
     }
     for column in columns:  # "mae_rank" may stand anywhere
         stem, _, last = words.words_of(column.name).rpartition(" ")
-        owners = (
-            [c for c in columns if f"{words.words_of(c.name)} ".startswith(f"{stem} ")]
-            if last == "rank" and column.is_whole
-            else []
-        )
+        if last != "rank" or not column.is_whole:
+            continue
+        owners = [c for c in columns if f"{words.words_of(c.name)} ".startswith(f"{stem} ")]
         if len(owners) == 2 and owners[1] is column:
             ranks[owners[0]] = column
     return ranks if len(ranks) > 1 else {}

@@ -271,8 +271,8 @@ def _times_drawn(n: int, totals: IntArray, rng: np.random.Generator) -> IntArray
     starts = np.arange(0, n, _BLOCK)
     widths = np.minimum(_BLOCK, n - starts)
     for row, n_drawn in zip(times, totals, strict=True):
-        in_blocks = rng.multinomial(n_drawn, widths / n)  # row by row, so batches do not matter
-        for start, width, total in zip(starts, widths, in_blocks, strict=True):
+        per_block = rng.multinomial(n_drawn, widths / n)  # row by row, so batches do not matter
+        for start, width, total in zip(starts, widths, per_block, strict=True):
             if width == _BLOCK:
                 bits = rng.bit_generator.random_raw(total // 4 + 1).view(np.uint16)
                 drawn = bits[:total] & (_BLOCK - 1)
