@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from compstat.io.cells.markup import SPANNED, on_one_line, plain
 from compstat.io.cells.parse import Kind, kind_of
 from compstat.io.cells.stubs import TICKS
-from compstat.io.formats.pdf.header import header_cells
+from compstat.io.formats.pdf.header import header_cells, with_even_spans
 from compstat.io.formats.pdf.lines import (
     BETWEEN_ROWS,
     THIN_SPACE,
@@ -49,10 +49,10 @@ def table_cells(
     columns = _columns(scored, [phrase for line in floating for phrase in line])
     columns = [*_column_of_headings(lines, columns[0]), *columns]
     body = _with_lone_lines_placed(_body(lines, floating, columns, rules), lines, columns, rules)
-    numeric = (
+    numeric = [
         any(kind_of(cell) == Kind.NUMBER for cell in cells)
         for cells in zip(*body.values(), strict=True)
-    )
+    ]
     stubs = next((at for at, is_numeric in enumerate(numeric) if is_numeric), 0)
     header = header_cells(head, columns, rules, walls, stubs)
     starts = [
@@ -60,7 +60,10 @@ def table_cells(
         for at, number in enumerate(body, start=len(header))
         if number == 0 or rules_between(lines[number - 1], lines[number], rules)
     ]
-    return [*header, *body.values()], len(header), starts
+    rows = [*header, *body.values()]
+    if all(numeric[stubs:]):
+        rows = with_even_spans(rows, len(header), max(stubs, 1))
+    return rows, len(header), starts
 
 
 def _phrases(line: Line, walls: Sequence[Wall]) -> Line:
@@ -110,15 +113,32 @@ def _header_depth(lines: Sequence[Line], rules: Sequence[Rule]) -> int:
     width = max((rule.right - rule.left for rule in rules), default=0)
     full = [rule for rule in rules if rule.right - rule.left > 0.95 * width]
     ruled = [at for at in range(1, len(lines)) if rules_between(lines[at - 1], lines[at], full)]
-    start = ruled[0] if ruled and ruled[0] <= _MOST_HEADER_LINES else 1
+    start = ruled[0] if ruled and _may_be_header(lines[: ruled[0]]) else 1
     decimals = (at for at in range(1, start) if sum(map(has_decimals, lines[at])) > 1)
     if any(kind_of(lines[at][0].text) == Kind.TEXT for at in decimals):
         start, ruled = 1, []  # the first rule parts the scores, and none ends the header
     first = next((at for at in range(start, len(lines)) if has_number(lines[at])), len(lines))
     depth = max((at for at in ruled if at <= first), default=first)
+    while depth < first < len(lines) and _heads_columns(lines[depth], lines[first]):
+        depth += 1
     while depth > start and len(lines[depth - 1]) == 1:  # the heading of the first section
         depth -= 1
     return depth + (depth == 1 and 2 in ruled and _names_by_numbers(*lines[:3]))
+
+
+def _may_be_header(lines: Sequence[Line]) -> bool:
+    """Whether lines are few, or low together: centred names put lines between each other's."""
+    height = (lines[-1][0].y - lines[0][0].y) / lines[0][0].size
+    return len(lines) <= _MOST_HEADER_LINES or height < _MOST_HEADER_LINES
+
+
+def _heads_columns(line: Line, row: Line) -> bool:
+    """Whether a line has a name for each number of a row, and none for the row's own name."""
+    numbers = [phrase for phrase in row if is_number(phrase)]
+    return len(line) == len(numbers) > 1 and all(
+        overlap(name, number) > 0 and kind_of(name.text) == Kind.TEXT
+        for name, number in zip(line, numbers, strict=True)
+    )
 
 
 def _names_by_numbers(groups: Line, line: Line, below: Line) -> bool:
@@ -188,6 +208,9 @@ def _body(
         own = [rows[number][at] for number in scored if at in rows[number]]
         is_label &= len(own) + len(between) < len(scored)
         is_label &= TICKS.isdisjoint(plain(text.text) for text in own)
+        # Scores may be sparse too, but unlike the labels of groups they follow each other.
+        filled = [at in rows[number] and has_decimals(rows[number][at]) for number in scored]
+        is_label &= not any(map(all, pairwise(filled)))
         places = {number: lines[number][-1].y for number in scored}
         cuts = [rule.y for rule in rules if overlap(rule, column) > 0]
         cuts += [line[0].y for line in lines if len(line) == 1]
@@ -212,12 +235,18 @@ def _with_lone_lines_placed(
             rows
             and _finishes_row(number, lines, rules)
             and SPANNED not in (above := rows[max(rows)])[-1]
+            and not _is_under_scores(line, above, columns)
         ):
             for at, text in by_column(line, columns).items():
                 above[at] = on_one_line([above[at], text.text])
         else:
             rows[number] = row if len(line) > 1 else [row[0], *[SPANNED + row[0]] * (len(row) - 1)]
     return rows
+
+
+def _is_under_scores(line: Line, above: Sequence[str], columns: Sequence[Rule]) -> bool:
+    """Whether several words stand under scores. They head the next rows, as no score wraps so."""
+    return sum(kind_of(above[at]) == Kind.NUMBER for at in by_column(line, columns)) > 1
 
 
 def _finishes_row(number: int, lines: Sequence[Line], rules: Sequence[Rule]) -> bool:
@@ -269,16 +298,17 @@ def _group_starts(labels: Sequence[float], rows: Sequence[float]) -> list[int]:
     def nearest(y: float) -> int:
         return min(range(len(rows)), key=lambda at: abs(rows[at] - y))
 
-    size, rest = divmod(len(rows), max(len(labels), 1))
-    if not rest and [nearest(y) for y in labels] == list(range(0, len(rows), size)):
-        return list(range(0, len(rows), size))  # at the top of equal groups
+    tops = [nearest(y) for y in labels]
+    are_on_rows = all(min(abs(y - row) for row in rows) < 1 for y in labels)
+    size = tops[1] if len(tops) > 1 else 0
+    if size and tops == list(range(0, len(rows), size)) and (are_on_rows or not len(rows) % size):
+        return tops  # of equal groups, of which the last may be shorter
     starts = [0]
     for y in labels:
         if starts[-1] < len(rows) and nearest(y) >= starts[-1]:
             starts.append(max(nearest(2 * y - rows[starts[-1]]), starts[-1]) + 1)
     if len(starts) > len(labels) and starts[-1] == len(rows):
         return starts[:-1]
-    are_on_rows = all(min(abs(y - row) for row in rows) < 1 for y in labels)
-    if labels and (nearest(labels[0]) == 0 or (are_on_rows and 2 * len(labels) > len(rows) > 3)):
-        return [nearest(y) for y in labels]
+    if labels and (tops[0] == 0 or (are_on_rows and 2 * len(labels) > len(rows) > 3)):
+        return tops
     return [0] * len(labels)  # the lines of one label

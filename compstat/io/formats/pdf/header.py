@@ -1,11 +1,13 @@
 """Sets the headings of a table over the columns that each one spans."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from compstat.io.cells.markup import SPANNED
+from compstat.io.cells.markup import BOLD, SPANNED, on_one_line
+from compstat.io.cells.parse import Kind, kind_of
 from compstat.io.formats.pdf.lines import (
     BETWEEN_ROWS,
     THIN_SPACE,
@@ -19,7 +21,10 @@ from compstat.io.formats.pdf.page import Rule, Text, Wall, overlap
 
 Span = tuple[int, int]  # the first and the last column
 
-_OFF_CENTRE = 0.6  # ems
+_BROKEN_WORD = re.compile(rf"(?<=[a-z])-\n{BOLD}?(?=[a-z])")
+# In ems:
+_OFF_CENTRE = 0.6
+_OFF_MIDDLE = 0.4
 
 
 def header_cells(
@@ -32,12 +37,9 @@ def header_cells(
     """The rows of the header. Only the columns after the first ``stubs`` come in groups."""
     if not lines:
         return []
+    if centred := _centred_names(lines, columns, stubs):
+        return centred
     last = by_column(lines[-1], columns)
-    if len(lines) == 3 and len(lines[0]) == len(lines[2]):
-        top, middle = (by_column(line, columns) for line in lines[:2])
-        if top.keys() == last.keys() and middle.keys().isdisjoint(last):
-            # Names of one line are centred on those of two.
-            return [_texts(top | middle, columns), _texts(last, columns)]
     columns = [_widened(column, last.get(at)) for at, column in enumerate(columns)]
     rows = [_texts(last, columns)]
     for line, below in zip(lines[-2::-1], lines[:0:-1], strict=True):
@@ -56,7 +58,53 @@ def header_cells(
             rows[0] = [a or b for a, b in zip(row, rows[0], strict=True)]
         else:
             rows.insert(0, row)
+    if len(rows) > 1 and _is_wrapped(rows[-2], rows[-1], stubs):
+        rows[-2:] = [[_unhyphenated(*name) for name in zip(*rows[-2:], strict=True)]]
     return rows
+
+
+def with_even_spans(rows: list[list[str]], depth: int, stubs: int) -> list[list[str]]:
+    """Words that open equal runs of named columns span them: headings may be set flush left."""
+    if not any(all(row[stubs:]) and SPANNED not in "".join(row) for row in rows[:depth]):
+        return rows
+    return [[*row[:stubs], *_evenly_spanned(row[stubs:])] for row in rows]
+
+
+def _evenly_spanned(cells: list[str]) -> list[str]:
+    names = [cell for cell in cells if cell]
+    size, rest = divmod(len(cells), max(len(names), 1))
+    are_words = all(kind_of(name) == Kind.TEXT and name[0] != SPANNED for name in names)
+    if rest or len(set(names)) < 2 or cells[::size] != names or not are_words:
+        return cells
+    return [cell for name in names for cell in (name, *[SPANNED + name] * (size - 1))]
+
+
+def _is_wrapped(upper: Sequence[str], lower: Sequence[str], stubs: int) -> bool:
+    """Whether a row only finishes the names above it: the corner, or a word that was broken."""
+    is_broken = any(_BROKEN_WORD.search(f"{a}\n{b}") for a, b in zip(upper, lower, strict=True))
+    return (is_broken or not any(lower[max(stubs, 1) :])) and SPANNED not in "".join(upper)
+
+
+def _unhyphenated(upper: str, lower: str) -> str:
+    return on_one_line(_BROKEN_WORD.sub("", f"{upper}\n{lower}").split("\n"))
+
+
+def _centred_names(lines: Sequence[Line], columns: Sequence[Rule], stubs: int) -> list[list[str]]:
+    """The rows of a header whose names have unequal numbers of lines, all centred on one height."""
+    rows = [by_column(line, columns) for line in lines]
+    if len(rows) == 3 and len(lines[0]) == len(lines[2]):
+        top, middle, last = rows
+        if top.keys() == last.keys() and middle.keys().isdisjoint(last):
+            # Two lines stay two rows: they may be levels, as a dataset and its metric are.
+            return [_texts(top | middle, columns), _texts(last, columns)]
+    names = [[row[at] for row in rows if at in row] for at in range(len(columns))]
+    heights = {len(name) for name in names[stubs:]}
+    if len(heights) < 2 or 0 in heights or max(heights) < 3:
+        return []
+    middles = [(name[0].y + name[-1].y) / 2 for name in names[stubs:]]
+    if max(middles) - min(middles) > _OFF_MIDDLE * lines[0][0].size:
+        return []
+    return [[on_one_line(part.text for part in name) for name in names]]
 
 
 def _texts(cells: dict[int, Text], columns: Sequence[Rule]) -> list[str]:

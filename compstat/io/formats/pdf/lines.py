@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from compstat.io.cells.markup import plain
 from compstat.io.cells.parse import Kind, kind_of
 from compstat.io.formats.pdf.page import Rule, Text, Wall, joined, overlap
 
@@ -35,7 +36,7 @@ def walls_across(line: Line, walls: Sequence[Wall]) -> list[float]:
 
 def has_decimals(phrase: Text) -> bool:
     """Whether a phrase is a number, and no whole one."""
-    return is_number(phrase) and re.search(r"\.\d", phrase.text) is not None
+    return is_number(phrase) and re.search(r"\.\d", plain(phrase.text)) is not None
 
 
 def column_of(text: Text, columns: Sequence[Rule]) -> int:

@@ -38,8 +38,10 @@ _THICKEST_RULE = 2.5
 _TURNED_SIZE = 8  # taken for text at an angle, whose size pdfplumber does not give
 _LONGEST_DASH = 15
 _RULE_JOINT = 2.5  # pieces of a rule may leave room for a double vertical rule
+_WALL_JOINT = 3  # and those of a wall for a double horizontal one
 # In ems:
 _LEAST_SPACE = 0.13
+_SCRIPT_SIZE = 0.7
 _ROOT_HEIGHT = 0.72
 _SAME_LINE = 0.25
 _DEEPEST_UNDERLINE = 0.5
@@ -92,7 +94,34 @@ class Page:
     walls: list[Wall]
 
 
-def overlap(a: Text | Rule, b: Text | Rule) -> float:
+@dataclass(frozen=True)
+class Box:
+    """A part of a page."""
+
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+    def words(self, page: Page) -> list[Text]:
+        """The words that stand in it."""
+        return [
+            word
+            for word in page.words
+            if self.top < word.y <= self.bottom and self.left < word.centre < self.right
+        ]
+
+    def __contains__(self, other: "Box") -> bool:
+        return self.top <= other.top and other.bottom <= self.bottom and overlap(self, other) > 0
+
+    def distance(self, other: "Box") -> float:
+        """The gap to a box above or below; infinite to one that is neither."""
+        if overlap(self, other) <= 0:
+            return math.inf
+        return max(self.top - other.bottom, other.top - self.bottom, 0)
+
+
+def overlap(a: Text | Rule | Box, b: Text | Rule | Box) -> float:
     """The width that two things share; if negative, the gap between them."""
     return min(a.right, b.right) - max(a.left, b.left)
 
@@ -101,13 +130,19 @@ def joined(parts: Sequence[Text]) -> Text:
     """One phrase of several words or phrases."""
     words = tuple(word for part in parts for word in part.words or (part,))
     return Text(
-        " ".join(word.text for word in words),
+        words[0].text + "".join(_space(a, b) + b.text for a, b in pairwise(words)),
         min(word.left for word in words),
         max(word.right for word in words),
         median(part.y for part in parts),
         max(word.size for word in words),
         words,
     )
+
+
+def _space(before: Text, word: Text) -> str:
+    """The slight gap after a script may part two cells, but within one it is no space."""
+    is_slight = 0 < word.left - before.right <= _LEAST_SPACE * max(before.size, word.size)
+    return "" if is_slight and before.text.endswith("}") else " "
 
 
 def lines_of(words: Iterable[Text]) -> list[list[Text]]:
@@ -147,7 +182,7 @@ def read_page(page: Any) -> Page:
         extra_attrs=["fontname"],
         return_chars=True,
     )
-    shapes = [*page.lines, *page.rects]
+    shapes = _shapes(page)
     is_from_tex = "pdfTeX" in str(page.pdf.metadata.get("Producer"))
     words = _words(_piece(piece, is_from_tex=is_from_tex) for piece in pieces)
     words, rules = _with_underscores(words, _rules(shapes))
@@ -168,8 +203,8 @@ def _drop_heavy_figures(page: Any) -> None:
         drawn = {
             name: figure
             for name, figure in dict_value(resources["XObject"]).items()
-            if "BBox" in stream_value(figure)  # unlike an image, which need not be unpacked
-            and len(stream_value(figure).get_data()) < _HEAVIEST_FIGURE
+            if "BBox" not in stream_value(figure)  # an image, which is never unpacked
+            or len(stream_value(figure).get_data()) < _HEAVIEST_FIGURE
         }
         page.page_obj.resources = {**resources, "XObject": drawn}
 
@@ -262,7 +297,7 @@ def _with_underscores(words: list[Text], rules: list[Rule]) -> tuple[list[Text],
 
 def _continues_exponent(word: Text, piece: Text) -> bool:
     """TeX sets 1.5e-03 in a formula as "1.5e − 03"."""
-    is_near = abs(piece.y - word.y) < 1 and 0 <= piece.left - word.right < 0.3 * word.size
+    is_near = abs(piece.y - word.y) < 1 and 0 <= piece.left - word.right < 0.6 * word.size
     return (
         is_near
         and _SPACED_EXPONENT.fullmatch(f"{plain(word.text)} {plain(piece.text)}") is not None
@@ -273,8 +308,9 @@ def _touches(word: Text, piece: Text) -> bool:
     size = max(word.size, piece.size)
     shift = abs(piece.y - word.y) / size
     is_script = piece.size < 0.9 * word.size and shift > 0.1  # set off from a slanted letter
-    reach = word.right + size * (2 * _LEAST_SPACE if is_script else _LEAST_SPACE)
-    return word.left - 1 <= piece.left <= reach and shift < 0.6
+    # A space is narrower after the small letters of a script.
+    spaces = 2 if is_script else _SCRIPT_SIZE if word.text.endswith("}") else 1
+    return word.left - 1 <= piece.left <= word.right + spaces * _LEAST_SPACE * size and shift < 0.6
 
 
 def _extended(word: Text, piece: Text) -> Text:
@@ -289,6 +325,13 @@ def _extended(word: Text, piece: Text) -> Text:
         text = f"{word.text} ({piece.text})"  # small digits must not run into the number
     base = piece if piece.size > 1.1 * word.size or plain(word.text) in _ACCENTS else word
     return Text(text, word.left, max(word.right, piece.right), base.y, base.size)
+
+
+def _shapes(page: Any) -> list[dict[str, Any]]:
+    """All that may be a rule. One may be an open outline or, from dvips, a stretched pixel."""
+    outlines = [curve for curve in page.curves if len(curve["pts"]) <= 5]
+    pixels = [image for image in page.images if image["srcsize"] == (1, 1)]
+    return [*page.lines, *page.rects, *outlines, *pixels]
 
 
 def _rules(shapes: Iterable[dict[str, Any]]) -> list[Rule]:
@@ -308,11 +351,19 @@ def _rules(shapes: Iterable[dict[str, Any]]) -> list[Rule]:
 
 
 def _walls(shapes: Iterable[dict[str, Any]]) -> list[Wall]:
-    return [
-        Wall((shape["x0"] + shape["x1"]) / 2, -shape["y1"], -shape["y0"])
+    """The thin, upright shapes. TeX draws a wall row by row, so its pieces are joined."""
+    pieces = [
+        Wall(round(shape["x0"] + shape["x1"]) / 2, -shape["y1"], -shape["y0"])
         for shape in shapes
         if shape["width"] <= _THICKEST_RULE < shape["height"]
     ]
+    walls: list[Wall] = []
+    for piece in sorted(pieces, key=lambda wall: (wall.x, wall.top)):
+        if walls and walls[-1].x == piece.x and piece.top - walls[-1].bottom <= _WALL_JOINT:
+            walls[-1] = replace(walls[-1], bottom=max(walls[-1].bottom, piece.bottom))
+        else:
+            walls.append(piece)
+    return walls
 
 
 def _underlined(rule: Rule, words: Sequence[Text]) -> list[Text]:
