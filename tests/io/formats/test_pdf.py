@@ -160,6 +160,275 @@ def test_a_table_that_runs_over_the_page_gets_a_warning(program, tmp_path):
         assert 20 < len(cs.read(tmp_path / "long.pdf").datasets) < 60
 
 
+def tabular(columns, body):
+    return rf"\begin{{tabular}}{{{columns}}}{body}\end{{tabular}}"
+
+
+def floated(*parts):
+    return r"\begin{table}[h]\centering " + " ".join(parts) + r"\end{table}"
+
+
+def ruled_by(code):
+    """A table whose rules are drawn by raw PDF code. Without them, it has a blank in it."""
+    rule = rf"\noalign{{\vskip 9pt\pdfliteral{{q {code} Q}}\vskip 9pt}}"
+    return floated(CAPTION, tabular("lccc", f"{rule}{HEAD}{rule}{ROWS}{rule}"))
+
+
+CAPTION = r"\caption{Accuracy of each method.}"
+PICTURE = r"\rule{4cm}{2cm}"
+OTHER_ROWS = ROWS.replace("Ash", "Elm").replace("Birch", "Fir").replace("Ours", "Yew")
+HEADER = ["Method", "Amber", "Basalt Hard", "Chalk"]
+BODY = [
+    ["Ash", "82.9", "70.3", "93.8"],
+    ["Birch Large", "83.1", "–", "90.2"],
+    ["Ours", "84.6", "71.5", "93.5"],
+]
+OTHER_BODY = [[name, *row[1:]] for name, row in zip(["Elm", "Fir Large", "Yew"], BODY, strict=True)]
+WHOLE = [HEADER, *BODY]
+SMALL = tabular("lccc", PLAIN)
+GAPPED = rf"{HEAD} \hline {ROWS} GAP {OTHER_ROWS}"
+SCORES = r"Ash & 82.9 & 70.3 \\ Ours & 84.6 & 71.5 \\ \bottomrule"
+SCORED = [["Ash", "82.9", "70.3"], ["Ours", "84.6", "71.5"]]
+ONE_PAGE_EACH = {
+    "rules as pixels": (
+        ruled_by("215 0 0 0.4 0 0 cm BI /IM true /W 1 /H 1 /F /AHx ID 00> EI"),
+        WHOLE,
+    ),
+    "rules as outlines": (ruled_by("0 0 m 215 0 l 215 0.4 l 0 0.4 l f"), WHOLE),
+    "walls over blank rows": (
+        floated(tabular("l|ccc", GAPPED.replace("GAP", r"&&&\\" * 5)), CAPTION),
+        WHOLE + OTHER_BODY,
+    ),
+    "a blank row": (
+        floated(CAPTION, tabular("lccc", GAPPED.replace("GAP", r"\\"))),
+        WHOLE + OTHER_BODY,
+    ),
+    "stacked parts": (
+        floated(SMALL, r"\\[9pt]", SMALL.replace("Ash", "Elm"), CAPTION),
+        [*WHOLE, HEADER, OTHER_BODY[0], *BODY[1:]],
+    ),
+    "no rules, and wider than its caption's half": (
+        r"\noindent\refstepcounter{table}Table \thetable: Accuracy.\\[6pt]"
+        rf"{{\setlength{{\tabcolsep}}{{25pt}}{tabular('lccc', HEAD + ROWS)}}}",
+        WHOLE,
+    ),
+    "a caption in the margin": (
+        r"\noindent\parbox[t]{3cm}{\raggedright\refstepcounter{table}Table \thetable: Accuracy of"
+        r" each of the methods}\quad" + tabular("lccc", PLAIN).replace("{lccc}", "[t]{lccc}"),
+        WHOLE,
+    ),
+    "a bold label before a small letter": (
+        floated(r"\refstepcounter{table}\textbf{Table \thetable}\hspace{0.7em}p-values\\", SMALL),
+        WHOLE,
+    ),
+    "a caption close under the rows": (
+        floated(
+            r"{\footnotesize",
+            tabular("l|ccc", rf"{HEAD} \hline {ROWS}"),
+            r"}\\ \refstepcounter{table}Table \thetable: Accuracy of each method.",
+        ),
+        WHOLE,
+    ),
+    "a widely set caption": (
+        floated(
+            r"\refstepcounter{table}TABLE \thetable",
+            r"\\[5pt] ACCURACY OF EACH OF THE METHODS" * 4,
+            r"\\[12pt]",
+            SMALL,
+        ),
+        WHOLE,
+    ),
+    "beside prose, over the rule of a footer": (
+        r"\noindent\parbox[b]{4.4cm}{"
+        + "so it is as we say it is and so on " * 6
+        + r"}\hfill\parbox[b]{7.2cm}{\refstepcounter{table}Table \thetable: Accuracy.\\[4pt]"
+        + tabular("lccc", rf"\hline {HEAD} \hline {ROWS}").replace("{lccc}", "[b]{lccc}")
+        + r"}\par\vskip 5pt\hrule",
+        WHOLE,
+    ),
+    "tall names, centred": (
+        floated(
+            tabular(
+                "l|cc",
+                r"Method & \makecell{Amber\\of\\100\\years} & \makecell{Basalt\\of\\old} \\"
+                rf"\hline {SCORES}",
+            ),
+            CAPTION,
+        ),
+        [["Method", "Amber of 100 years", "Basalt of old"], *SCORED],
+    ),
+    "a broken word": (
+        floated(
+            CAPTION,
+            tabular(
+                "lcc", rf"\toprule Method & Test accu- & Raw \\ & racy & wins \\ \midrule {SCORES}"
+            ),
+        ),
+        [["Method", "Test accuracy", "Raw wins"], *SCORED],
+    ),
+    "a corner of two lines": (
+        floated(
+            CAPTION, tabular("lcc", rf"\toprule Our & Acc & F1 \\ Method \\ \midrule {SCORES}")
+        ),
+        [["Our Method", "Acc", "F1"], *SCORED],
+    ),
+    "a header under the full rule": (
+        floated(
+            CAPTION,
+            tabular("lcc", rf"\toprule Method & Ax & Bo \\ \midrule & Acc & F1 \\ {SCORES}"),
+        ),
+        [["Method", "Ax", "Bo"], ["", "Acc", "F1"], *SCORED],
+    ),
+    "names that touch after a script": (
+        floated(
+            CAPTION,
+            tabular(
+                r"lc@{\hspace{0.6pt}}c",
+                r"\toprule Method & D$_\mathrm{shown}$ & D$_\mathrm{trained}$ \\ \midrule"
+                + f" {SCORES}",
+            ),
+        ),
+        [["Method", "D_{shown}", "D_{trained}"], *SCORED],
+    ),
+    "a space in an exponent": (
+        floated(CAPTION, SMALL.replace("82.9", r"8.29E$-$\hspace{0.5em}01")),
+        [HEADER, ["Ash", "8.29E−01", "70.3", "93.8"], *BODY[1:]],
+    ),
+    "headings set flush left": (
+        floated(
+            CAPTION,
+            tabular(
+                "lllll",
+                r"\toprule & Ash & Elm & Ash & Elm \\ Size & Amber & & Basalt \\ \midrule"
+                r" S & 1.5 & 2.5 & 3.5 & 4.5 \\ L & 1.6 & 2.6 & 3.6 & 4.6 \\"
+                r" & Chalk & & Flint \\ \midrule S & 5.5 & 6.5 & 7.5 & 8.5 \\ \bottomrule",
+            ),
+        ),
+        [
+            ["", "Ash", "Elm", "Ash", "Elm"],
+            ["Size", "Amber", "Amber", "Basalt", "Basalt"],
+            ["S", "1.5", "2.5", "3.5", "4.5"],
+            ["L", "1.6", "2.6", "3.6", "4.6"],
+            ["", "Chalk", "Chalk", "Flint", "Flint"],
+            ["S", "5.5", "6.5", "7.5", "8.5"],
+        ],
+    ),
+}
+for name, rows in {
+    "equal groups and a last row": [
+        ["Set", "Kind", "Ash"],
+        *[row for n in "123" for row in (["f" + n, "Mean", n + ".5"], ["", "SD", "0." + n])],
+        ["All", "Rank", "1.2"],
+    ],
+    "sparse scores": [
+        ["Set", "Ash", "Elm", "Tie"],
+        ["North", "23.3", "", "13.1"],
+        ["", "18.7", "", "12.0"],
+        ["", "7.6", "", "10.4"],
+        ["", "", "41.2", "26.4"],
+    ],
+}.items():
+    head, *lines = (" & ".join(row) + r"\\" for row in rows)
+    body = rf"\toprule {head} \midrule {' '.join(lines)} \bottomrule"
+    ONE_PAGE_EACH[name] = (floated(CAPTION, tabular("l" * len(rows[0]), body)), rows)
+
+
+@pytest.fixture(scope="module")
+def read_tex(program, tmp_path_factory):
+    """Compiles a paper of one column, and gives its tables."""
+
+    def read(body):
+        folder = tmp_path_factory.mktemp("pdf")
+        (folder / "paper.tex").write_text(
+            r"\documentclass{article}\usepackage{booktabs,makecell}"
+            rf"\begin{{document}}{body}\end{{document}}"
+        )
+        command = [program("pdflatex"), "-interaction=batchmode", "-halt-on-error", "paper.tex"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return pdf.read_pdf((folder / "paper.pdf").read_bytes())
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def page_grids(read_tex):
+    grids = read_tex(
+        "".join(rf"{tex}\par\vfill {PROSE * 2}\clearpage " for tex, _ in ONE_PAGE_EACH.values())
+    )
+    return {list(ONE_PAGE_EACH)[int(grid.number) - 1]: grid for grid in grids}
+
+
+def texts(grid):
+    return [[re.sub("[\ue000-\ue003]", "", cell) for cell in row] for row in grid.cells]
+
+
+def messages(grid):
+    return " ".join(note.message for note in grid.notes)
+
+
+@pytest.mark.parametrize("name", ONE_PAGE_EACH)
+def test_a_table_is_found_whole_and_without_a_warning(page_grids, name):
+    assert texts(page_grids[name]) == ONE_PAGE_EACH[name][1]
+    assert not page_grids[name].notes
+
+
+def test_captions_and_headers_are_read_to_their_ends(page_grids):
+    assert page_grids["a caption in the margin"].title == "Accuracy of each of the methods"
+    assert page_grids["a widely set caption"].title.count("ACCURACY") == 4
+    assert page_grids["a header under the full rule"].header_rows == 2
+
+
+def test_a_series_of_tables_gets_its_initial_beside_the_papers_own(read_tex):
+    series = r"\setcounter{table}{0}\renewcommand\tablename{Extended Data Table}"
+    extended = floated(series, CAPTION, SMALL)
+    assert [(g.number, g.name) for g in read_tex(extended)] == [("1", "Extended Data Table 1")]
+    both = read_tex(floated(CAPTION, SMALL) + PROSE + extended)
+    assert [(grid.number, grid.notes) for grid in both] == [("1", []), ("E1", [])]
+
+
+def test_a_table_keeps_its_rules_under_a_slightly_narrower_one(read_tex):
+    body = r"RULE Method & Ax & Bo \\ RULE Ash & 82 & 70 \\ \cline{2-3} Elm & 83 & 71 \\ RULE"
+    rules = (r"\cmidrule(l{2pt}){1-3}", r"\hline")
+    tables = (floated(CAPTION, tabular("lcc", body.replace("RULE", rule))) for rule in rules)
+    assert [grid.header_rows for grid in read_tex(PROSE.join(tables))] == [1, 1]
+
+
+def test_rows_beyond_a_wide_blank_get_a_warning(read_tex):
+    (grid,) = read_tex(floated(CAPTION, tabular("lccc", GAPPED.replace("GAP", r"\\ \\"))))
+    assert texts(grid) == WHOLE
+    assert "line up with its own" in messages(grid)
+
+
+def test_scores_beyond_the_ends_of_the_rules_get_a_warning(read_tex):
+    rule = r"\cline{1-3}"
+    body = rf"{rule} {HEAD} {rule} {ROWS} {rule}"
+    (grid,) = read_tex(floated(tabular("lccc", body), CAPTION))
+    assert "line up with its own" in messages(grid)
+
+
+def test_an_unlike_table_under_the_same_caption_is_not_joined(read_tex):
+    other = tabular("lccc", PLAIN.replace("Ash", "Elm").replace("Amber", "Ombre"))
+    (grid,) = read_tex(floated(CAPTION, SMALL, r"\\[9pt]", other))
+    assert texts(grid) == WHOLE
+    assert "further tables" in messages(grid)
+
+
+def test_tables_that_may_belong_to_other_captions_get_a_warning(read_tex):
+    grids = read_tex(floated(PICTURE, CAPTION, SMALL, CAPTION, SMALL, CAPTION))
+    assert len(grids) == 2
+    assert all("may be those of Table" in messages(grid) for grid in grids)
+
+
+def test_a_continued_table_without_its_beginning_gets_a_warning(read_tex):
+    (grid,) = read_tex(floated(r"\caption{(continued)}", SMALL))
+    assert "beginning was not found" in messages(grid)
+
+
+def test_a_caption_is_sought_in_text_that_has_no_line_ends():
+    sideways = "A running head Table 2 Accuracy." + " Ash 82.9 70.3" * 50
+    assert pdf._pages_with_tables(["Table 1: Sizes.", "As Table 2 shows.", sideways]) == [1, 3]
+
+
 def test_the_tables_are_listed_by_caption(paper):
     with pytest.raises(cs.InputError, match="There are 32 tables") as error:
         cs.read(paper)
