@@ -124,7 +124,7 @@ def _mark_excuses(body: Grid) -> None:
     scores = [
         at
         for at in range(1, len(body.columns))
-        if sum("." in text for text in body.cells[body.kinds[:, at] == Kind.NUMBER, at]) > 1
+        if sum("." in n or "~" in n for n in body.cells[body.kinds[:, at] == Kind.NUMBER, at]) > 1
     ]
     is_word = (body.kinds == Kind.TEXT) & (body.kinds == Kind.NUMBER).any(axis=1)[:, None]
     counts = Counter(text for at in scores for text in set(body.cells[is_word[:, at], at]))
@@ -177,6 +177,9 @@ def _is_data(grid: Grid, row: int, least: float = 2) -> bool:
 def _check_widths(grid: Grid) -> None:
     """A row longer than the header has a separator inside a cell, and all after it has moved."""
     width = int(grid.widths[: max(grid.header_rows or 1, 1)].max())
+    if grid.origin.endswith("LaTeX table"):  # a row of groups may stop short, above a rule
+        n_worded = int(np.argmax((grid.kinds == Kind.NUMBER).any(axis=1)))
+        width = int(grid.widths[:n_worded].max(initial=width))
     beyond = (grid.kinds[:, grid.columns > width] != Kind.BLANK).any(axis=1)
     beyond &= (grid.kinds == Kind.NUMBER).any(axis=1)
     if not beyond.any():
@@ -275,7 +278,9 @@ def _continues_header(grid: Grid, row: int, scores: BoolArray, *, is_marked: boo
         names_index = any(map(words.role_of, grid.texts(row))) and (
             row > 1 or grid.kinds[0, 0] == Kind.BLANK
         )
-        return names_index or (is_marked and not is_heading)
+        # The headers over the names of the rows may have more lines than those over the scores.
+        goes_on = kinds[0] == Kind.BLANK and (grid.kinds[row + 1, scores] == Kind.TEXT).all()
+        return bool(names_index or goes_on or (is_marked and not is_heading))
     if (kinds[scores] == Kind.NUMBER).any():
         corner = plain(grid.cells[row, 0])
         if is_marked and not corner and Kind.TEXT in kinds[scores]:
@@ -294,8 +299,8 @@ def _continues_header(grid: Grid, row: int, scores: BoolArray, *, is_marked: boo
 
 def _describes_columns(grid: Grid, row: int, scores: BoolArray) -> bool:
     """Whether a row such as "Optimizer" or "# Params" stands under the header of the row names."""
-    has_header = (grid.kinds[:row] == Kind.TEXT).any(axis=0)
-    names = map(plain, grid.cells[row, has_header & ~np.logical_or.accumulate(scores)])
+    is_new = (grid.kinds[:row] == Kind.TEXT).any(axis=0) & (grid.cells[row] != grid.cells[row - 1])
+    names = map(plain, grid.cells[row, is_new & ~np.logical_or.accumulate(scores)])
     return any(
         words.is_setting(n) or words.is_description(n) or words.is_base_model(n) for n in names
     )
@@ -377,8 +382,9 @@ def _numbered_stubs(head: Grid, body: Grid) -> BoolArray:
     texts = {plain(text) for text in body.cells[:500, 0][body.kinds[:500, 0] == Kind.TEXT]}
     is_stub[0] |= sum(not words.summary_kind(text) for text in texts) > 2
     scores = score_columns(body.kinds)
-    first = int(np.argmax(scores))
-    is_stub[first] |= scores.sum() > 1 and _tells_rows_apart(body, first)
+    for at in np.flatnonzero(scores)[:-1][:2].tolist():
+        if _tells_rows_apart(body, at):
+            is_stub[: at + 1] = True
     return np.asarray(is_stub & scores)
 
 
@@ -400,7 +406,9 @@ def _spread_group_names(levels: list[list[str]], at: int, scores: BoolArray) -> 
     names = [level[column] for column in places if level[column]]
     width = len(places) // max(len(names), 1)
     under = [below[column] for column in places]
-    if len(names) > 1 and under == under[:width] * len(names):
+    middles = [level[column] for column in places[width // 2 :: max(width, 1)]]
+    are_centred = width % 2 and len(places) == width * len(names) and middles == names
+    if len(names) > 1 and (are_centred or under == under[:width] * len(names)):
         for place, column in enumerate(places):
             level[column] = names[place // width]
     for column in range(1, len(level)):

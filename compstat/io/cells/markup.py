@@ -242,7 +242,7 @@ _SKIPPED = {
 }
 _SYMBOLS = {
     **{sign: sign for sign in "&%#_${}"},
-    **dict.fromkeys([" ", "\n", ",", ";", ":", "quad", "qquad"], " "),
+    **dict.fromkeys(["", " ", "\n", ",", ";", ":", "quad", "qquad"], " "),
     **dict.fromkeys(["\\", "newline", "linebreak"], NEW_LINE),
     **dict.fromkeys(["!", "/", "-", "@"], ""),
     **{"pm": "±", "textpm": "±", "percent": "%", "times": "×", "ast": "*", "star": "*"},

@@ -50,7 +50,7 @@ _MARKS = (
     r"\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff\ufe0f"
 )
 _UNITS = (
-    r"[mµμun]s|sec(?:ond)?s?|min(?:ute)?s?|hours?|dB|[kKMG]i?B|[cm]m|px|fps|FPS|[a-z]+/s"
+    r"[mµμun]s|sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|dB|[kKMG]i?B|[cm]m|px|fps|FPS|[a-z]+/s"
     r"|[MGT](?i:flop|mac)s?|[shmkKMBGTx]"
 )
 _START = re.compile(rf"([{_MARKS}~ ]*|\^\{{[^{{}}\d]*\}} ?)([+-]? ?{_UNSIGNED}) ?%?", re.ASCII)
@@ -63,8 +63,10 @@ _TAIL = re.compile(
     # An interval, or a gain over a baseline, stays in the cell's text only.
     rf"|[(\[][^()\[\]]*[)\]]|[_^]\{{[^{{}}]*\}}|(?:[↑↓▲▼△▽Δ] ?[+-]?|\+){_UNSIGNED} ?%?"
     r"|± ?(?:nan|NaN|N/?A|-(?!\d))"  # the spread of a single run
+    r"|@ ?(?:(?:iter|epoch|ep|step)\.? ?)?\d+[kKM]?\b"  # when it was reached
     rf"|(?P<unit>(?:{_UNITS})\b|[°×])"
-    rf"|(?P<marks>[{_MARKS}?!#]+|[+=~-](?! ?[\d.,])|(?<= )[a-gv]{{1,7}}\b)|%|pp\b)",
+    rf"|(?P<marks>[{_MARKS}?!#]+|[+=~-](?! ?[\d.,]|(?<=-)[a-z]{{2}})|(?<= )[a-gv]{{1,7}}\b)"
+    r"|%|pp\b)",
     re.ASCII,
 )
 _SPACED_EXPONENT = re.compile(r"(?<=\d) ?([eE]) ?([+-]) ?(?=\d)")
@@ -90,7 +92,7 @@ _SPELLINGS = str.maketrans(
 )
 _FOOTNOTE_MARK = re.compile(r"(?:\^\{[*†‡]+\}|[*†‡]+)$")
 _NO_SCORE = re.compile(
-    r"[-?./\\×✗*†‡ ]*|n\.? ?/?[ad]\.?|-?nan|<na>|null|none|nil|missing|#[a-z/0]+[!?]?|oo[mtr]"
+    r"[-?./\\×✗*†‡… ]*|n\.? ?/?[ad]\.?|-?nan|<na>|null|none|nil|missing|#[a-z/0]+[!?]?|oo[mtr]"
     r"|dn[fc]|t\.?/?o\.?|tle|n/?r|time[d -]*(?:out|limit)|out of (?:memory|time)|fail(?:ed|ure)?"
     r"|crash(?:ed)?|diverged|[+-]?(?:inf(?:inity)?|∞)|> ?\d+ ?(?:h|hours?|d|days?)|tbd"
     r"|nan ?(?:± ?nan|\(nan\))"

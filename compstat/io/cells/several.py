@@ -155,7 +155,8 @@ def _are_alike(first: str, second: str) -> bool:
         return metric_info(first).canonical != metric_info(second).canonical or _is_series(
             first, second
         )
-    return _is_series(first, second) or all(map(words.is_part_of_data, (first, second)))
+    parts = first.rpartition(" ")[2], second  # "NLL test (train)"
+    return _is_series(first, second) or all(map(words.is_part_of_data, parts))
 
 
 def _is_series(first: str, second: str) -> bool:
