@@ -37,7 +37,8 @@ _ROLE_WORDS = {
 }
 _HINTS = {
     "model": "optimizer|optimiser|tool|toolkit|library|strategy|variant|baseline|policy|heuristic"
-    "|submission|team|engine|forecaster|detector|experiment|stage|paper",
+    "|submission|team|engine|forecaster|detector|experiment|stage|paper|treatment|encoder|decoder"
+    "|^loss|loss function|module|component|config|configuration|run|ablation|decoding|features",
     "dataset": "domain|scene|series|language|city|category|func|graph|sequence|station|ticker"
     "|suite|class|scenario|site|target|lang|(?:test|eval\\w*) set|testset",
 }
@@ -53,6 +54,7 @@ _UNIT = r"(?: (?:in )?(?:[kmbgt]|[kmg]b|m?s|sec|min|h|hrs?|millions?|billions?))
 _MODEL_SIZE = re.compile(
     rf"(?:\w+ ){{0,3}}(?:param(?:eter)?s|para?m?|par[aá]m[eè]tr\w+|параметр\w+"
     rf"|(?:param|parameter|model) (?:count|size)){_UNIT}"
+    rf"|(?:checkpoint|ckpt|storage|disk|trainable)(?: size)?{_UNIT}"
     r"|(?:\w+ )?(?:模型)?(?:参数量?|大小)(?: \w+)?"
 )
 _DESCRIPTION = re.compile(
@@ -76,9 +78,10 @@ _TELLING_WORDS = {
     r"|temp|alpha|beta|gamma|lambda|tau|eps|[αβγλτηεϵ]| [kq]$",
     "cost": r"\w*time|secs?|seconds|ms|minutes|hours|latency|speed|rtfx?|fps|\w*flops?|\w*macc?s?"
     r"|mem|memory|ram|usage|[kmg]b|cost|price|usd|cpu|gpu|dur|fes|nfes?|evals|evalua\w+s|calls",
-    "optimum": r"optim(?:um|al)|^opt$|bks|best known|literature|ideal|lb|ub",
-    "spread": r"ci|\d\d ?ci|iqr|sd|std|sem|var|margin|lower|upper",
+    "optimum": r"[oó]ptim(?:um|al|[ao]s?)|^opt$|bks|best known|literature|ideal|lb|ub",
+    "spread": r"ci|\d\d ?ci|ci ?\d\d|iqr|sd|std|sem|var|margin|lower|upper",
     "gain": r"vs|diff|delta|[δ∆]\w*|impro?v\w*|impv|gains?|change|rel|ratio|pts|pp|gap to|effect"
+    r"|compared|(?:to|over) baseline"
     r"|reco?[uv]p?er\w+|retention|wilcoxon|t ?test",
 }
 _TELLING = {kind: re.compile(rf"\b(?:{words})\b") for kind, words in _TELLING_WORDS.items()}
@@ -87,22 +90,26 @@ _COST = re.compile(
     r"|total|avg|average|mean|rel|comp|computation|execution|decoding|t) )*"
     r"(?:time|runtime|duration|seconds|minutes|latency|cost usd|price|speed|speedup"
     r"|throughput|[fq]ps|mem|memory|ram|vram|infer|multi? adds|t (?:s|se[cg]|ms)"
+    r"|speed up(?: .+)?|(?:im|imgs?|images|samples|tok|tokens|it) (?:per )?(?:s|sec)"
     r"|(?:tiempo|temp[os]|время)(?: \w+){0,2}|(?:lauf)?zeit|\w{0,4}(?:耗时|时间|速度|延迟|显存)"
     rf"|[kmgt]?(?:flop|mac|madd)s?|gpu (?:h|hrs?|hours?|days?)){_UNIT}"
+    r"(?: (?:per )?(?:epoch|iter|step|batch|gpu|img|image|sample|query|frame))?"
 )
 _SETTING = re.compile(
     r"(?:.+ )?(?:settings?|config(?:uration)?|variant|backbone|optimi[sz]er|lr|learning rates?"
     r"|batch size|epochs?|steps?|depth|layers|dropout|weight decay|momentum|hidden|activation"
     r"|condition|preprocessing|(?<!\d )(?<!zero )(?<!few )(?<!one )shots?"
     r"|noise|threshold|status|state|section|alpha|beta|gamma|lambda|temperature"
-    r"|pre ?train(?:ed|ing)?(?: data(?:set)?)?|sch(?:e?d|edule)|hyper ?parameters)"
-    r"|(?:params?|base) .+"
+    r"|pre ?train(?:ed|ing)?(?: (?:data(?:set)?|model|weights|on))?|sch(?:e?d|edule)"
+    r"|(?:extra|external|additional) (?:\w+ )?data|hyper ?par(?:am(?:eter)?s?)?)"
+    r"|(?:params?|base|lr) .+"
 )
 _OVER_SETTINGS = re.compile(r"hyper ?param(?:eter)?s|.+ (?:information|info|statistics|weights)")
 _CONDITION = re.compile(r"(?i)\b\d+[- ]?(?:shots?|labels|min)\b|^1/\d+\b|^[\d.]+ ?%")
 # Metrics are coined freely, but mostly after a few patterns: "H@10", "R-L", "flag rate", "准确率".
 _LIKE_A_METRIC = re.compile(
-    r"@ ?[\dk]|^(?:[PRF]|[TF][PN]|S[nep]|R-?[12L]|B-?[1-4])$|[率值度差]$|\((?:dB|[cm]m|°)\)"
+    r"@ ?(?:[\dk]|[A-Z]_?\d)|^(?:R|N|Rel)M[A-Z]{1,3}E$"
+    r"|^(?:[PRF]|[TF][PN]|S[nep]|R-?[12L]|B-?[1-4])$|[率值度差]$|\((?:dB|[cm]m|°)\)"
     r"|(?i:(?:rate|gap|index|coverage|agreement|similarity|consistency|diversity|quality)(?:\W|$))"
 )
 _OWN_METHOD = re.compile(r"(?i)\bours?\b|proposed")
@@ -116,22 +123,23 @@ _MEAN = (
 )
 _SPREAD = (
     r"(?:sd|std|stdev|stddev|st ?dev|std dev|s d|standard (?:deviation|error)"
-    r"|σ|se|sem|std ?err(?:or)?)"
+    r"|σ|se|sem|std ?err(?:or)?|desv(?:iaci[oó]n|io)?(?: (?:t[ií]pica|est[aá]ndar|padr[aã]o))?)"
 )
 _STATISTICS = {
     "bound": r"(?:ci ?)?(?:low|lower|lo|high|upper|hi)(?: bound| limit)?"
     r"|[lu](?:b|c[il])|q ?0?25|q ?975",
     "mean": _MEAN,
-    "other": r"min|max|median|best|worst|iqr|q[13]|25|50|75|var|variance|range",
+    "other": r"min|max|median|best|worst|iqr|q[13]|(?:1st|3rd) qu|25|50|75|var|variance|range",
 }
 _GAIN = (
     r"(?!.*(?:information|info|entropy|cumulative) gain)"
     r"(?!(?:our|re) imp\b)"  # an implementation
     r"(?:.+ )?(?:improvements?|improve?|impro?|imp|impv|relaimpr|gains?)(?: .*)?|vs .+"
     r"|(?:\w+ )?(?:diff(?:erence)?|delta|decrease|increase|change|δ)|.+ (?:drop|reduction)"
-    r"|(?:δ|delta) ?[^\d ].*|diff .+|提升|.+ gap to .+"
+    r"|(?:δ|delta) ?[^\d ].*|diff .+|提升|.+ gap to .+|compared (?:to|with) .+"
 )
 _TALLY = re.compile(r"[+≈~=−–-](?: ?[/|] ?[+≈~=−–-]){2}")  # as in "+/≈/−"
+_ONE_TALLY = re.compile(r"[+≈~=−↔⟷]")
 _SUMMARIES = {
     "gain": _GAIN,
     "mean-rank": rf"{_MEAN} (?:\w+ )?rank(?:s|ing)?|rank(?:s|ing)? {_MEAN}|friedman rank(?:s|ing)?"
@@ -146,7 +154,7 @@ _SUMMARIES = {
     "other": rf"(?:grand |sub ?)?totals?|总计|合计|sum|all"
     r"|min(?:imum)?|max(?:imum)?|best|worst|ties?|losses"
     r"|winner|(?:friedman|wilcoxon|mcnemar|t test)(?: .*)?"
-    r"|variance|hm|p|p val(?:ue)?s?(?: .*)?|pvalue|geo ?mean"
+    r"|variance|iqr|(?:1st|3rd) qu(?:artile)?|hm|p|p val(?:ue)?s?(?: .*)?|pvalue|geo ?mean"
     r"|(?:geometric|harmonic|weighted) mean|iqm"
     rf"|rank sums?|rsum|sum of ranks|median rank|{_MEAN} .+|significance|ci(?: .*)?|\d\d ci",
 }
@@ -265,7 +273,8 @@ def telling_words(header: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def is_model_size(header: str) -> bool:
     """Whether a header is that of a count of parameters."""
-    return any(map(_MODEL_SIZE.fullmatch, _spellings(header)))
+    is_short = re.fullmatch(r"# ?P\.?(?: ?\([KMB]\))?", header) is not None
+    return is_short or any(map(_MODEL_SIZE.fullmatch, _spellings(header)))
 
 
 @lru_cache(maxsize=4096)
@@ -360,7 +369,8 @@ def without_spread_word(name: str) -> str | None:
         return ""
     if "↑" in name:  # no one wants a larger spread
         return None
-    match = re.fullmatch(rf"(?:(.*) )??{_SPREAD}|(?:bootstrap )?{_SPREAD} (.*)", words_of(name))
+    text = re.sub(r"(?<=std) (?:across|over) .+", "", words_of(name))
+    match = re.fullmatch(rf"(?:(.*) )??{_SPREAD}|(?:bootstrap )?{_SPREAD} (.*)", text)
     return (match[1] or match[2] or "") if match else None
 
 
@@ -385,6 +395,10 @@ def summary_kind(name: str) -> str | None:
     words = words_of(name)
     if (words == "best" and "#" in name) or _TALLY.fullmatch(name):
         return "wins"
+    if is_model_size(name):  # "#P" is no p-value
+        return None
+    if _ONE_TALLY.fullmatch(name):
+        return "other"
     if name.startswith(("Δ (", "Δ(")):
         return "gain"
     if name.startswith("δ") or words.count(" ") >= _MOST_SUMMARY_WORDS:  # "δ1" is a metric
@@ -394,6 +408,7 @@ def summary_kind(name: str) -> str | None:
     if is_metric(without_mean_word(name)) and without_mean_word(name) != name:
         return "mean"
     words = re.sub(rf"(?<=rank) {_SPREAD}$", "", words)
+    words = re.sub(rf"(?<= )({_MEAN}) \d+ \w+$", r"\1", words)  # "Total average (23 datasets)"
     return next((kind for kind, p in _SUMMARY_PATTERNS.items() if p.fullmatch(words)), None)
 
 
@@ -471,5 +486,11 @@ def _sample(names: Iterable[str]) -> list[str]:
     """The first names, without those of summaries unless most are such."""
     first = list(filter(None, islice(names, _SAMPLED_NAMES)))
     others = [name for name in first if not summary_kind(name)]
-    are_metrics = 2 * sum(mentions_metric(n) for n in first if n not in others) > len(first)
-    return first if are_metrics or not others else others
+    return first if means_among(first) or not others else others
+
+
+def means_among(names: list[str]) -> list[str]:
+    """Names such as "Mean AUC" and "mean_sharpe", if most are such: then they are the scores."""
+    summaries = filter(summary_kind, names)
+    means = [n for n in summaries if mentions_metric(n) or without_mean_word(n) not in ("", n)]
+    return means if 2 * len(means) > len(names) else []

@@ -185,7 +185,7 @@ _FALLING_SIZES = {
     " inefficiency!?, Winkler score, ρ-risk, nWIS, rWIS, relative WIS, normalised interval width,"
     " QL!?",
     "perplexity": "perplexity, PPL, bits per byte, BPB, bits per character, bits per char, BPC,"
-    " bits per dim, BPD, pseudo-perplexity, PPPL, word perplexity, byte perplexity,"
+    " perplexities, bits per dim, BPD, pseudo-perplexity, PPPL, word perplexity, byte perplexity,"
     " bits per dimension, nats per dim, bits/dim, bits/byte, bits/char",
     "edit_rate": "WER, CER, TER!, DER!?, word error rate, character error rate, edit distance,"
     " JER!, WIL!?, AER!?, Levenshtein!?, minDCF, tDCF, Cllr, MetricX, cpWER, tcpWER, cpCER,"

@@ -40,6 +40,7 @@ _FALSE_FRIENDS = re.compile(
 # Signs that change what a name means, with the words for them.
 _SIGNS = (
     (re.compile("@"), " at "),
+    (re.compile(r"(?i)(?<=[\w%)]) ?\(?± ?(?:σ|s\.?[de]\.?|sem|std?\.? ?(?:dev\w*\.?)?)\)?$"), ""),
     (
         re.compile(r"(?i)\bneg(?:ative|\.)?[ _-](test|val\w*|train\w*|mean|average)(?=[ _-]log.l)"),
         r"\1 negative",
@@ -81,9 +82,10 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _TIME_UNIT = re.compile(r"\s[(\[](?:s|secs?)[)\]]|(?<![^\W_])[mμ]s(?:[)\]]|/|[ _]per[ _])|_ms$")
 _SETTINGS = re.compile(r"\(\w+=.*\)$")
 _CUTOFF = re.compile(r"(?:at)?#+$|atk$")
-# As in "testacc" and "avgranks".
+# As in "testacc" and "avgranks", but not in "valence", "trainer" or "class".
 _JOINED_FILLER = re.compile(
-    r"^(?:test|train|valid|val|macro|micro|mean|avg)|(?<=\w{4})s$|score$|(?<=\w{3})(?:mean|avg)$"
+    r"^(?:test|train|valid|val|macro|micro|mean|avg)(?!(?:d?er|ence|ates?)$)"
+    r"|(?<=\w{3}[^s])s$|score$|(?<=\w{3})(?:mean|avg)$"
 )
 _STATEMENT = re.compile(
     r"\b(?:(low|lower|smaller|less|fewer)|high|higher|larger|greater|bigger|more)"
@@ -218,7 +220,11 @@ def metric_info(name: str) -> MetricInfo:
     )
     minus = _ONE_MINUS.match(text)
     if minus and (not minus[0].endswith("1-") or _whole_name(words[1:])):  # not "1-shot accuracy"
-        info = replace(info, better=opposite(_direction_of_words(words[1:])))
+        inner = _whole_name(words[1:])
+        may_be_step = inner and inner.range[1] > 1 and minus[0].endswith("1-")  # as "1-RMSE"
+        info = replace(
+            info, better=None if may_be_step else opposite(_direction_of_words(words[1:]))
+        )
     elif entry := _whole_name(words):
         info = replace(
             info,

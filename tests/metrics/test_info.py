@@ -109,3 +109,13 @@ def test_names_of_metrics_are_told_from_other_names():
 def test_a_built_in_metric_answers_to_every_spelling(spelling, name):
     y, predicted = [0, 1, 1, 0, 1], [0, 1, 0, 1, 1]
     assert get(spelling)(y, predicted) == get(name)(y, predicted)
+
+
+@pytest.mark.parametrize("word", ["Valence", "trainer", "validate", "meander", "Class"])
+def test_an_ordinary_word_is_no_metric_run_together_with_another(word):
+    assert metric_info(word).better is None
+
+
+@pytest.mark.parametrize("name", ["Ave Err ± Std Dev", "RMSE (± sd)"])
+def test_a_spread_beside_a_metric_leaves_its_direction(name):
+    assert metric_info(name).better == "lower"

@@ -14,8 +14,9 @@ from compstat.io.cells.parse import Kind
 from compstat.io.cells.table import MOST_PRINTED_ROWS, Column, Grid, Table
 
 _MOST_STUBS = 3
-TICKS = set("✓✔√✅")
-_CROSSES = set("✗✘×x❌-–—")
+TICKS = set("✓✔√✅☑")
+_CROSSES = set("✗✘✕✖×xX❌-–—")
+_YES = {*TICKS, "O"}  # a ring, beside a cross
 _ROW_NUMBER = re.compile(r"[(#]?(?:\d{1,2}|[a-zA-Z]|[IVX]+)[).]?")
 _DITTO = {".", '"', "”", "″", "〃", "^", "^^"}
 _ADDITION = re.compile(r"\+ ?[^\W\d]|w/ ")
@@ -157,9 +158,10 @@ def with_ticks_named(table: Table) -> Table:
     ticked = list(takewhile(_holds_ticks, table.columns[is_numbered or is_base :]))
     scores = table.columns[(is_numbered or is_base) + len(ticked) :]
     are_named = is_base and len(first.distinct) == len(table)
-    if len(ticked) < 2 or are_named or any(not column.holds_numbers for column in scores):
+    is_enough = len(ticked) > 1 or (ticked == [first] and len(table) == 2)
+    if not is_enough or are_named or any(not column.holds_numbers for column in scores):
         return table
-    parts = [[c.name if text in TICKS else "" for text in c.texts()] for c in ticked]
+    parts = [[c.name if text in _YES else "" for text in c.texts()] for c in ticked]
     is_dataset = is_base and words.has_role(first.name, "dataset")
     if is_base and not is_dataset:
         parts.insert(0, list(pd.Series(first.names).ffill().astype(object).fillna("")))
@@ -175,4 +177,4 @@ def _holds_ticks(column: Column) -> bool:
 def are_ticks(names: list[str]) -> bool:
     """Whether the different cells of a column are ticks, and perhaps crosses."""
     marks = set(names)
-    return bool(marks & TICKS and marks <= TICKS | _CROSSES)
+    return bool(marks & TICKS and marks <= TICKS | _CROSSES) or marks == {"O", "×"}

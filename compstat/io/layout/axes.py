@@ -119,19 +119,25 @@ def _row_factors(roles: Roles, levels: list[Level], table: Table) -> list[Factor
     labels = [c for c in roles.labels if c.role or c.is_stub or not _holds_measures(c)]
     labels.sort(key=lambda column: column.holds_numbers)
     factors += [_row_factor(c, c.role) for c in labels[:_MOST_WEIGHED_LABELS] if c.distinct]
-    # Where the columns are splits or metrics, the numbers of rows or the names of runs may be all
-    # that names the models.
-    has_splits = any(level.role in SPLIT_KEYS for level in levels)
-    has_metrics = any(words.share(is_metric, level.names) > 0.5 for level in levels)
     for factor in factors if "model" not in roles.keys else ():
-        is_named = factor.column and not (
-            factor.column.holds_numbers or words.split_role(factor.names)
-        )
-        if (factor.role == "position" and has_splits and not roles.labels) or (
-            factor.role == "repeat" and has_metrics and is_named and not _has_names(roles)
-        ):
+        if factor.column and _may_name_models(factor.column, factor.role, roles, levels, table):
             factor.role = None
     return [factor for factor in factors if factor.role != "position"]
+
+
+def _may_name_models(
+    column: Column, role: str | None, roles: Roles, levels: list[Level], table: Table
+) -> bool:
+    """Whether the numbers of rows or the names of runs may be all that names the models."""
+    has_metrics = any(words.share(words.is_like_metric, level.names) > 0.5 for level in levels)
+    if role == "position":
+        has_splits = any(level.role in SPLIT_KEYS for level in levels)
+        return (has_splits or (has_metrics and table.is_from_paper)) and not roles.labels
+    if role not in SPLIT_KEYS or column.holds_numbers or words.split_role(column.distinct):
+        return False
+    if table.is_from_paper and any(_are_positions(level.names) for level in levels):
+        return True  # "Fold" in the corner titles the 1, 2, 3 beside it
+    return role == "repeat" and has_metrics and (table.is_from_paper or not _has_names(roles))
 
 
 def _is_plain(column: Column, role: str, roles: Roles, table: Table) -> bool:
@@ -256,10 +262,20 @@ def _name_columns(reading: Reading, layout: Layout) -> None:
     for role in dict.fromkeys(found.values()):
         names = joined([level.names for level in levels if found[level] == role])
         for group in groups if role != "metric" else ():  # "Average" may have nothing under it
-            names = [name or above for name, above in zip(names, group, strict=True)]
+            names = _under_summaries(names, group, is_only_key=len(found) == 1)
         layout.headers[COLUMN_LABEL if role == "label" else role] = names
     for at in {at for level in levels for at in level.rows}:
         layout.level_roles[at] = ", ".join(found[level] for level in levels if at in level.rows)
+
+
+def _under_summaries(names: list[str], groups: list[str], *, is_only_key: bool) -> list[str]:
+    """A name that returns under "Gain" is that of a gain, as is a blank."""
+    pairs = list(zip(names, groups, strict=True))
+    plain = {name for name, group in pairs if is_only_key and not words.summary_kind(group)}
+    return [
+        f"{group} {name}" if name in plain and words.summary_kind(group) else name or group
+        for name, group in pairs
+    ]
 
 
 def _only_describes(level: Level, reading: Reading) -> bool:

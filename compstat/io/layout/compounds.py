@@ -42,6 +42,10 @@ def with_metrics_split_off(level: Level) -> list[Level] | None:
     # Neither "train auc" and "test auc" nor "mean auc" and "median auc" are on two datasets.
     if 2 * sum(bool(words.is_part_of_data(s) or words.summary_kind(s)) for s in stems) > len(stems):
         return None
+    # "ResNet-34, RAM-34" has no metric, and "a/x/AUC, a/y/AUC" has but one.
+    has_none = all(map(str.isdecimal, stems)) and words.share(_may_be_metric, metrics) <= 0.5
+    if has_none or (shared_metric(level.names) and not any(map(is_metric, metrics))):
+        return None
     stem_names, metric_names = _parts(level.names, cuts)
     return [
         replace(level, names=stem_names, is_part=True),

@@ -25,6 +25,7 @@ from compstat.io.tidy.frame import (
     joined,
     renamed,
 )
+from compstat.io.tidy.select import metrics_of, select_metrics
 
 ROW, COLUMN = "_row", "_column"
 _MOST_UNREADABLE = 0.1  # as a share of the cells
@@ -274,18 +275,26 @@ def report_unreadable(tidy: Tidy, table: Table) -> None:
 
 
 def refuse_mixed_units(tidy: Tidy, table: Table) -> None:
-    """Stop at scores of one metric that are in different units."""
+    """Stop at scores of one metric that are in different units. Such a cost is only left out."""
     frame = tidy.frame
-    if "unit" in frame:
-        scored = frame[frame["value"].notna()]
-        metrics = scored["metric"] if "metric" in scored else np.zeros(len(scored))
-        for _, units in scored["unit"].fillna("no unit").groupby(metrics, observed=True):
-            if units.nunique() > 1:
-                first = scored.loc[units.index[units != units.iloc[0]][0]]
-                raise InputError(
-                    f"The scores are in different units ({quoted(distinct_in(units), limit=4)}), "
-                    f'as "{first["text"]}" in {table.place(first[ROW])}. Write them all in one.'
-                )
+    if "unit" not in frame:
+        return
+    scored = frame[frame["value"].notna()]
+    metrics = scored["metric"] if "metric" in scored else np.zeros(len(scored))
+    for metric, units in scored["unit"].fillna("no unit").groupby(metrics, observed=True):
+        if units.nunique() == 1:
+            continue
+        first = scored.loc[units.index[units != units.iloc[0]][0]]
+        fault = (
+            f"in different units ({quoted(distinct_in(units), limit=4)}), "
+            f'as "{first["text"]}" in {table.place(first[ROW])}.'
+        )
+        others = [name for name in metrics_of(tidy) if name != metric]
+        if "cost" not in words.telling_words(str(metric)) or all(map(words.is_cost, others)):
+            raise InputError(f"The scores are {fault} Write them all in one.")
+        select_metrics(tidy, tuple(others))
+        message = f'"{metric}" was not read, as its cells are {fault}'
+        tidy.notes.append(Note("columns-set-aside", "info", message))
 
 
 def with_places(frame: pd.DataFrame, table: Table) -> pd.DataFrame:

@@ -83,7 +83,7 @@ def _finish(tidy: Tidy, *, table: Table, is_unnamed: bool) -> None:
 
 
 def _follow_title(tidy: Tidy, table: Table) -> None:
-    name, direction = read_title(table)
+    name, direction = read_title(table, tidy.key_names.get("model", ""))
     if name and "metric" not in tidy.frame:
         name_metric(tidy, name)
         message = f'The metric, "{name}", was taken from the title of the table.'

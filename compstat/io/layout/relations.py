@@ -118,7 +118,8 @@ def _is_gain(column: Column, first: Column, second: Column) -> bool:
     # Where b is tiny, a - b is a, and a model may score as another does.
     slack = np.minimum(0.1 * abs(own), 0.3 * np.minimum(abs(own - a), abs(own - b))) + 1e-9
     fits = (_mostly(abs(own - gain) <= slack, own + gain) for gain in _gains(a, b))
-    return len(set(column.known_numbers)) > 1 and any(fits)
+    varies = len(set(column.known_numbers)) > 1 and (column.known_numbers != 0).mean() > 0.5
+    return bool(varies) and any(fits)
 
 
 def _gains(a: FloatArray, b: FloatArray) -> Iterator[FloatArray]:

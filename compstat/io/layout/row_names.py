@@ -64,7 +64,8 @@ def _complete_models(tidy: Tidy, layout: Layout, asked: list[str]) -> None:
     if rows.empty:  # the labels only tell rows without a name apart
         return
     rows = rows.mask(rows.isin(dict.fromkeys(parts, ("-", "–", "—"))))
-    names = pd.Series(joined({key: rows[key] for key in ("model", *parts)}), rows.index, object)
+    columns = {tidy.key_names.get("model", "model"): rows["model"]} | dict(rows[parts].items())
+    names = pd.Series(joined(columns), rows.index, object)
     _rename_models(tidy, names)
     tidy.key_names["model"] = " + ".join(parts)
     example = next(iter(names[~names.isin(rows["model"])]), names.iloc[0])

@@ -17,6 +17,7 @@ from compstat.io.layout.weighing.points import DOUBT
 from compstat.metrics.info import is_metric, stated_direction
 
 _MOST_PRINTED_ROWS = 200
+_DOUBT_IN_A_PAPER = 0.05  # where a third of the tables with such a line are misread
 
 
 def set_aside_descriptions(layout: Layout, table: Table) -> None:
@@ -30,16 +31,20 @@ def set_aside_descriptions(layout: Layout, table: Table) -> None:
         _set_aside(layout, statistics, "hold bounds or other statistics of a score", is_sure=True)
     if not table.levels:
         _pair_companions(layout)
-    chances = _weighed_columns(layout, table)
-    _leave_out(layout, [c for c, p in chances.items() if p < DOUBT and lines.describes_rows(c)])
+    chances, doubt = _weighed_columns(layout, table), _doubt_for(table)
+    _leave_out(layout, [c for c, p in chances.items() if p < doubt and lines.describes_rows(c)])
     for why, columns in _explained_by_others(layout):
         _set_aside(layout, columns, why, is_sure=True)
     chances = {column: p for column, p in chances.items() if column in roles.scores}
     _set_aside(
-        layout, [c for c in chances if chances[c] < DOUBT], "are unlike scores", is_sure=True
+        layout, [c for c in chances if chances[c] < doubt], "are unlike scores", is_sure=True
     )
-    _set_aside(layout, [c for c in chances if DOUBT <= chances[c] < 0.5], "may be descriptions")
-    layout.doubted = [column for column, p in chances.items() if 0.5 <= p < 1 - DOUBT]
+    _set_aside(layout, [c for c in chances if doubt <= chances[c] < 0.5], "may be descriptions")
+    layout.doubted = [column for column, p in chances.items() if 0.5 <= p < 1 - doubt]
+
+
+def _doubt_for(table: Table) -> float:
+    return _DOUBT_IN_A_PAPER if table.is_from_paper else DOUBT
 
 
 def _pair_companions(layout: Layout) -> None:
@@ -161,6 +166,7 @@ def _other_metrics_among(scores: list[Column], role: str) -> list[Column]:
         if arrow == contrary
         or (
             is_metric(column.name)
+            and any(map(is_metric, column.header))
             and (role == "dataset" or not lines.is_like_scores(column, scores))
         )
     ]
@@ -174,6 +180,7 @@ def _set_aside_rows(layout: Layout, table: Table) -> None:
     keys = list(chain(*roles.keys.values()))
     stubs = [c for c in table.columns[:3] if c not in roles.scores and not c.holds_numbers]
     facts: list[Column] = []
+    doubt, is_sure = _doubt_for(table), True
     for stub in (c for c in stubs if c in keys or not lines.describes_rows(c)):
         rows = table.rows_as_columns(stub, roles.scores)
         named = [row for row in rows if row.name and row.position not in layout.overrides.rows]
@@ -183,13 +190,16 @@ def _set_aside_rows(layout: Layout, table: Table) -> None:
         weighed = [r for r in named if r not in facts and (is_any or lines.describes_rows(r))]
         chances = _chances(Numbers(table, rows, [], are_rows=True), weighed)
         facts += [row for row, p in chances.items() if p < 0.5 and lines.describes_rows(row)]
-        _doubt(layout, [r for r, p in chances.items() if p < 1 - DOUBT and r not in facts], "row")
+        is_sure &= all(chances.get(row, 0) < doubt for row in facts)
+        _doubt(layout, [r for r, p in chances.items() if p < 1 - doubt and r not in facts], "row")
     if 0 < len(facts) < len(table):
         layout.ignored_rows.update(row.position for row in facts)
         message = f"Rows read as descriptions: {quoted((row.name for row in facts), limit=8)}."
         advice = f'To keep one, pass roles={{"{facts[0].name}": "score"}}.'
         advice = "" if lines.units_in(facts[0]) - {""} else advice
-        layout.notes.append(Note("rows-set-aside", "info", message, advice))
+        layout.notes.append(
+            Note("rows-set-aside", "info" if is_sure else "warning", message, advice)
+        )
 
 
 def _is_fact(row: Column, *, has_metrics: bool) -> bool:

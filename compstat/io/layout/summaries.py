@@ -95,7 +95,7 @@ def _with_overrides(
 def _attach_spread_rows(tidy: Tidy) -> None:
     """Where each score has a row "Mean" and a row "Std", the second is the first one's spread."""
     frame = tidy.frame
-    for label in tidy.labels:
+    for label in (*tidy.labels, *(tidy.present("metric") if "metric" not in tidy.stated else ())):
         kinds = {name: words.summary_kind(name) for name in distinct_in(frame[label])[:10]}
         found = list(kinds.values())
         if not all(found) or found.count("mean") != 1 or found.count("sd") != 1:
@@ -108,7 +108,7 @@ def _attach_spread_rows(tidy: Tidy) -> None:
         beside = frame.pop(label).isin([n for n, kind in kinds.items() if kind in ("mean", "sd")])
         tidy.frame = means.drop(columns=label).assign(spread=spreads["value"].to_numpy())
         tidy.frame = tidy.frame.reset_index(drop=True)
-        tidy.labels.remove(label)
+        tidy.labels = tidy.present(*tidy.labels)
         rest = "" if beside.all() else " The other rows were not used."
         message = f"Of the rows {quoted(kinds)}, the means were read as the scores.{rest}"
         tidy.notes.append(Note("summaries-set-aside", "info", message))
@@ -123,6 +123,10 @@ def _means_called_all(names: list[str], tidy: Tidy) -> dict[str, str]:
             others = [other for other in names if other not in kinds]
             if n := _averaged_beside(name, others, tidy):
                 kinds[name] = "mean" if n == len(others) - 1 else "other"
+            elif name in (names[0], names[-1]) and len(names) > 2 and " " in name:
+                message = f'"{name}" was read as a dataset, but may take in those beside it.'
+                advice = f'If so, pass roles={{"{name}": "summary"}}.'
+                tidy.notes.append(Note("summary-or-dataset", "warning", message, advice))
     return kinds
 
 
@@ -179,6 +183,8 @@ def _statistic_held(is_own: pd.Series, kinds: list[str], tidy: Tidy) -> str | No
     unit = 10.0 ** -own["decimals"].astype(float).clip(0, 9)
     if len(own) < max(2, is_own.sum()) or not (unit / own["std"]).clip(upper=1).prod() < 1e-3:
         return None  # a match must be too close to be chance
+    if (own["value"] == 0).mean() > 0.5:
+        return None  # a problem that the models solve, as they may most of the others
     slack = {kind: unit * (own["count"] ** 0.5 if kind == "sum" else 1) for kind in kinds}
     return next((k for k in kinds if ((own["value"] - own[k]).abs() <= slack[k]).all()), None)
 
@@ -219,12 +225,13 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         kinds = {name: kind for name, kind in kinds.items() if name not in asked}
         if layout.names_its_metrics:
             kinds = {name: kind for name, kind in kinds.items() if kind != "gain"}
+        are_gains = all(kinds.get(name) == "gain" for name in names)
         return {
             name: kind
             for name, kind in kinds.items()
             if kind in _RANKS_AND_WINS
             or (kind == "other" and _is_of_a_test(name) and not all(map(_is_of_a_test, names)))
-            or (kind == "gain" and len(kinds) < len(names) and not is_metric(name))
+            or (kind == "gain" and not are_gains and not is_metric(name))
             or (kind == "mean" and len(kinds) < len(names) and not mentions_metric(name))
         }
     last_score = max((at for at, name in enumerate(names) if name not in kinds), default=-1)

@@ -27,14 +27,16 @@ _AFTER_A_METRIC = {
 }
 
 
-def read_title(table: Table) -> tuple[str | None, Better | None]:
+def read_title(table: Table, models: str = "") -> tuple[str | None, Better | None]:
     """The metric that a title or corner cell starts with, and the direction that it states.
 
     "Test error (%) of six models" names a metric. One further in may be about something else,
-    such as the loss that was trained on, and has to pass more checks.
+    such as the loss that was trained on, and has to pass more checks. So is "Loss" as the header
+    over the ``models``.
     """
     corner = "" if table.columns[0].is_stub else table.columns[0].name
-    title = corner if is_metric(corner) else _TABLE_NUMBER.sub("", table.title)
+    names_models = corner == models and words.role_hinted_by(corner) == "model"
+    title = corner if is_metric(corner) and not names_models else _TABLE_NUMBER.sub("", table.title)
     title = re.sub(r"(?i)^(?:a )?comparisons? of (?:the )?", "", title)
     opening = re.split(r"[,:;(]|\.(?:\s|$)", title)[0].split()
     lengths = [
@@ -60,7 +62,9 @@ def _metric_within(title: str) -> str:
     is_sure = info.canonical and not words.is_cost(name) and not name.lower().startswith("loss")
     # "MAE pre-training" is a method. Only errors are looked for: higher is assumed anyway.
     after = sentence.partition(name)[2].lower().split()[:1] if is_sure else []
-    stands_alone = all(word in _AFTER_A_METRIC or not word[0].isalpha() for word in after)
+    stands_alone = all(
+        word in _AFTER_A_METRIC or not re.match(r"/?[^\W\d]", word) for word in after
+    )
     return name if is_sure and stands_alone and info.better == "lower" else ""
 
 

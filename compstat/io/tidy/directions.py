@@ -59,10 +59,13 @@ _MINIMISING_TASK = re.compile(
     r"|minimi[sz]ation (?:problem|instance|function|task)s?|travell?ing salesman|vehicle routing"
     r"|(?:job|flow) ?shop|bin packing|long term (?:time series )?forecasting)\b"
 )
-_NUMBERED_FUNCTION = re.compile(r"f ?\d+")
+_NUMBERED_FUNCTION = re.compile(r"f ?\d+(?: x)?")
 _TEN_CLASSES = re.compile(r"(?:cifar ?10|svhn|(?:fashion ?|f ?|k)?mnist)\b.*")
 # These names leave open what was measured. "Top-5" is said of errors as well as of accuracies.
-_ANY_QUANTITY = re.compile(r"(?:\w+ )*(?:score|values?|results?|fitness|objective)|mean|avg|best")
+_ANY_QUANTITY = re.compile(
+    r"(?:\w+ )*(?:score|values?|results?|fitness|objective)"
+    r"|mean|avg|average|median|best|worst|min|max|train|val|valid|validation|dev|test"
+)
 _FAULT = re.compile(
     r"\b(?:false|miss(?:ed|es)|fail(?:s|ed|ures?)?|invalid|wrong|mistakes?|violat\w+|collisions?"
     r"|crash(?:es)?|deadlocks?|stalls?|dropped|hallucinat\w+|halluc|contam\w*|toxicity|leakage"
@@ -119,13 +122,19 @@ def with_inferred_directions(scores: Scores, tidy: Tidy, given: object) -> Score
         if (found := tidy.inferred.get(name) or _infer(scores, name, tidy.caption))
         if found[0] != scores.better.get(name) or found[1] == "name"
     }
+    known = {**scores.better, **{name: way for name, (way, _) in inferred.items()}}
+    for name in doubtful:
+        if name not in known and (way := neighbours.of_other_statistics(name, known)):
+            inferred[name] = way, "neighbours"
     contrary = [name for name in doubtful if metric_info(name).contrary and name not in inferred]
-    if not inferred and not contrary:
+    named = [name for name in scores.better if name not in (*stated, *doubtful)]
+    notes = [*map(_contrary_note, contrary), *_doubts_of_marks(scores, named)]
+    if not inferred and not notes:
         return scores
     return scores._replace(
         better={**scores.better, **{name: way for name, (way, _) in inferred.items()}},
         inferred={name: by for name, (_, by) in inferred.items()},
-        notes=(*scores.notes, *map(_contrary_note, contrary)),
+        notes=(*scores.notes, *notes),
     )
 
 
@@ -145,6 +154,26 @@ def _contrary_note(metric: str) -> Note:
     usual = f'better={{"{metric}": "{opposite(way)}"}} (--better "{metric}={opposite(way)}")'
     advice = f"If an arrow only shows how the table is sorted, pass {usual}."
     return Note("unusual-direction", "warning", message, advice)
+
+
+def _doubts_of_marks(scores: Scores, metrics: list[str]) -> list[Note]:
+    """Under "RMSE" may stand its reduction, and the bold type then marks the highest."""
+    contrary = [
+        name
+        for name in metrics
+        if direction_shown(scores, name, clearly=True) == opposite(scores.better[name])
+        if not _has_stray_mark(scores, name)
+    ]
+    if not contrary:
+        return []
+    name, way = contrary[0], scores.better[contrary[0]]
+    message = (
+        f"By its name, {way} {values_phrase([name])} were taken to be better, but the table's "
+        f"bold type or ranks mark the {opposite(way)} ones."
+    )
+    flag = f'--better "{name}={opposite(way)}"'
+    advice = f'If those are the best, pass better={{"{name}": "{opposite(way)}"}} ({flag}).'
+    return [Note("unusual-direction", "warning", message, advice)]
 
 
 def _overruled_note(metrics: Sequence[str], way: Better) -> Note:

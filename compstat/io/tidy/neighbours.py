@@ -1,6 +1,7 @@
 """What the other metrics of a table show about the direction of one."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from compstat.core.validation import Better
 from compstat.io.vocabulary import words_of
 
 _RUNS = re.compile(r"\b(best|mean|avg|average|μ|median|worst)\b")
+_STATISTIC_OF_RUNS = re.compile(r"\b(?:best|worst|mean|avg|average|median|min|max)\b")
 _GAP = re.compile(r"\b(?:gap|a?rpd|regret)\b")
 _LEAST_PAIRS = 3
 # A short name, the names that settle its meaning by standing beside it, and its direction then.
@@ -44,6 +46,17 @@ def of_best_runs(scores: Scores, metric: str) -> Better | None:
     best = named.pop("best")
     pairs = _side_by_side(scores, best, next(iter(named.values())))
     return _way_of(pairs["first"] - pairs["second"])
+
+
+def of_other_statistics(metric: str, better: Mapping[str, Better]) -> Better | None:
+    """ "Min" and "Max" point as the "Mean" of the same runs does."""
+    stem, n = _STATISTIC_OF_RUNS.subn("", words_of(metric))
+    ways = {
+        way
+        for name, way in better.items()
+        if _STATISTIC_OF_RUNS.sub("", words_of(name)).split() == stem.split()
+    }
+    return ways.pop() if n and len(ways) == 1 else None
 
 
 def of_gap(scores: Scores, metric: str) -> Better | None:

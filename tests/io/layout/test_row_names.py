@@ -132,3 +132,59 @@ def test_ticks_are_not_the_models():
     rows += ["Ash | Kinetics-700 | ✗ | ViT-L | 35.1", "Ash | Kinetics-700 | ✓ | ViT-L | 38.3"]
     scores = cs.read(paper("Method | Extra Data | Extra Label | Backbone | mAP", *rows))
     assert not {"✗", "✓"} & set(scores.models)
+
+
+def test_numbers_beside_metrics_name_the_models_of_a_paper():
+    rows = "1 | 69.1 | 80.4", "2 | 28.0 | 70.0", "3 | 8.5 | 47.6"
+    scores = cs.read(paper("Team ID | BLEU | METEOR", *rows))
+    assert (scores.models, scores.metrics) == (("1", "2", "3"), ("BLEU", "METEOR"))
+
+
+def test_named_runs_are_models_beside_metrics_and_repeats_beside_models():
+    rows = "first | .80 | .76", "second | .69 | .70", "third | .73 | .75"
+    assert cs.read(paper("Run | Recall | F1", *rows)).models == ("first", "second", "third")
+    scores = cs.read(paper("Run | SVM | RF", *rows))
+    assert (scores.models, scores.datasets) == (("SVM", "RF"), ("data",))
+
+
+def test_a_number_in_a_completed_name_has_its_header():
+    rows = "7B | tuned | 77.8", "7B | plain | 78.9", "13B | chat | 79.0", "70B | code | 71.2"
+    assert "Method=7B / tuned" in cs.read(paper("Method | Kind | AUC", *rows)).models
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "models"),
+    [
+        ("Sharing", ("✗", "✓"), ("none", "Sharing")),
+        ("Mix | Aug", ("× | O", "O | ×", "O | O"), ("Aug", "Mix", "Mix + Aug")),
+    ],
+)
+def test_one_tick_or_rings_name_rows(header, rows, models):
+    rows = [f"{row} | 7{at}.2 | 5{at}.1" for at, row in enumerate(rows)]
+    assert cs.read(paper(f"{header} | Acc | F1", *rows)).models == models
+
+
+def test_two_columns_of_numbers_may_name_the_rows():
+    rows = [
+        f"{units if at == 0 else ''} | {layer} | 7{at}.{units // 10} | 6{at}.5 | 7{at}.3"
+        for units in (50, 500)
+        for at, layer in enumerate((1, 2, 3, "All"))
+    ]
+    scores = cs.read(paper("Hidden Units | Layer | ash | elm | oak", *rows))
+    assert scores.models == ("ash", "elm", "oak")
+
+
+def test_the_finer_of_two_nested_columns_names_the_datasets():
+    names = {"Presence": ("flood", "mountain", "road"), "Quantity": ("count", "area", "density")}
+    rows = [
+        f"{group} | {name} | {60 + 7 * at}.1 | {61 + 7 * at}.4"
+        for group in names
+        for at, name in enumerate(names[group])
+    ]
+    assert len(cs.read(paper("Category | Kind | SVM | RF", *rows)).datasets) == 6
+
+
+@pytest.mark.parametrize("corner", ["Iteration", "Fold"])
+def test_a_corner_may_title_the_numbers_beside_it(corner):
+    rows = "SVM | .74 | .87 | .90", "Random Forest | .81 | .86 | .93"
+    assert cs.read(paper(f"{corner} | 1 | 2 | 3", *rows)).models == ("SVM", "Random Forest")

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import compstat as cs
+from tests.io.layout.test_row_names import paper
 
 pytestmark = pytest.mark.filterwarnings("ignore::compstat.CompstatWarning")
 
@@ -260,3 +261,50 @@ def test_a_name_with_other_meanings_does_not_turn_the_order_in_silence(name):
     assert not warned(frame, better="lower")
     assert not warned(cs.read(frame, metric=name, better="lower"))
     assert not warned(table(marked=(0, 0, 0, 0)))
+
+
+def _printed(header, *rows, caption=""):
+    return f"## {caption or 'Results'}\n\n" + paper(header, *rows)
+
+
+def test_bold_type_against_a_name_is_a_warning_whose_advice_runs():
+    rows = "ash | **7.6** | **10.8**", "elm | 3.5 | 6.3", "oak | 2.9 | 5.2"
+    text = _printed("Method | Cora | Citeseer", *rows)
+    scores = cs.read(text, metric="RMSE")
+    (doubt,) = [note for note in scores.notes if note.code == "unusual-direction"]
+    assert (scores.better, doubt.severity) == ({"RMSE": "lower"}, "warning")
+    assert 'better={"RMSE": "higher"}' in doubt.advice
+    for options in ({"metric": "RMSE", "better": {"RMSE": "higher"}}, {"metric": "accuracy"}):
+        assert "unusual-direction" not in [note.code for note in cs.read(text, **options).notes]
+
+
+def test_bold_type_shows_that_one_minus_an_error_is_the_error_of_one_step():
+    rows = "ash | 1.11 | 50.5", "elm | 1.06 | 55.6", "oak | **0.85** | **7.5**"
+    text = _printed("Model | 1-RMSE | 50-RMSE", *rows)
+    assert cs.read(text).better == {"1-RMSE": "lower", "50-RMSE": "lower"}
+    assert cs.read(text.replace("*", "")).better == {"50-RMSE": "lower"}
+
+
+def test_a_corner_called_loss_over_the_models_is_no_metric():
+    rows = "triplet | 84.1 | 71.2", "circle | 87.4 | 75.0"
+    assert not cs.read(_printed("Loss | Market1501 | DukeMTMC", *rows)).better
+    rows = "Cora | 0.41 | 0.32", "Citeseer | 0.74 | 0.65"
+    assert cs.read(_printed("Loss | GCN | GAT", *rows)).better == {"Loss": "lower"}
+
+
+def test_a_metric_in_a_formula_of_the_caption_is_not_the_tables():
+    rows = "ash | 71.8 | 42.3", "elm | 94.3 | 60.4"
+    text = _printed("Method | DMU | TA", *rows, caption="Rates on two benchmarks (makespan/UB)")
+    assert cs.read(text).metrics == ("score",)
+
+
+def test_the_statistics_of_one_quantity_share_its_direction():
+    header = " | ash | ash | elm | elm", " | Max | Mean | Max | Mean"
+    rows = "x | .3 | **.2** | .5 | .4", "y | .7 | .6 | .4 | **.3**", "z | .9 | **.1** | .8 | .5"
+    assert cs.read(_printed(*header, *rows)).better == {"Max": "lower", "Mean": "lower"}
+
+
+def test_a_caption_gives_the_direction_of_columns_named_after_the_data():
+    rows = "ash | 60.0 | 57.3", "elm | 159.9 | 152.0"
+    text = _printed("Model | Val | Test", *rows, caption="Perplexities of two models")
+    assert set(cs.read(text).better.values()) == {"lower"}

@@ -11,7 +11,6 @@ from compstat.io import vocabulary as words
 from compstat.io.cells.table import Column
 from compstat.io.layout.levels import Level
 from compstat.io.layout.weighing.points import Signs
-from compstat.metrics.info import mentions_metric
 
 SAMPLED_NAMES = 300
 
@@ -81,10 +80,8 @@ class Factor:
     def own_names(self) -> list[str]:
         """Its first names, without those of summaries, costs and sizes."""
         names = [name for name in self.names[:SAMPLED_NAMES] if name != self.mean]
-        aside = [name for name in names if is_aside(name)]
-        means = [name for name in aside if words.summary_kind(name) and mentions_metric(name)]
-        kept = means if 2 * len(means) > len(names) else []  # "Mean AUC, Mean F1" are the scores
-        return [name for name in names if name in kept or name not in aside]
+        means = words.means_among(names)
+        return [name for name in names if name in means or not is_aside(name)]
 
     def crosses(self, other: "Factor") -> bool:
         """Whether it varies beside another on its side, unlike a model's family or a run's name."""

@@ -23,7 +23,9 @@ from compstat.metrics.info import is_metric, stated_direction
 _MOST_PEERS = 12
 _MANY_ROWS = 30
 _SIZE_UNITS = {"k", "K", "M", "B", "G", "T"}
-_COST_UNIT = re.compile(r"[mµμun]?s|sec|min|h|[kKMG]B|\w+/s|[x×]|(?i:fps|[mgt](?:flop|mac)s?)")
+_COST_UNIT = re.compile(
+    r"[mµμun]?s|sec\w*|min\w*|h\w*|[kKMG]i?B|\w+/s|[x×]|(?i:fps|[mgt](?:flop|mac)s?)"
+)
 # No line is set aside without one of these signs, or a telling word in its name.
 _GROUNDS = {
     *("named_size", "named_count", "named_description", "named_setting", "named_cost"),
@@ -207,11 +209,19 @@ def _of_cells(line: Column, numbers: Numbers) -> Signs:
         "few_values_in_long_table": has_few and numbers.is_long,
         "constant_in_long_table": len(set(known)) == 1 and numbers.is_long,
         "set_by_model": numbers.is_long and _is_set_by(numbers.models, line),
-        "signed": any(text.lstrip(BOLD + "*").startswith("+") for text in lines.number_texts(line)),
+        "signed": _is_signed(line, numbers.peers(line)),
         "size_unit": bool(units & _SIZE_UNITS),
         "cost_unit": bool(units) and all(map(_COST_UNIT.fullmatch, units)),
         "marked": lines.is_marked(line),
     }
+
+
+def _is_signed(line: Column, peers: list[Column]) -> bool:
+    """Whether the cells are like "+1.2", or are like "-3%" beside scores that are neither."""
+    texts = [text.lstrip(BOLD + "*") for text in lines.number_texts(line)]
+    are_losses = bool(texts) and all(text[0] in "-−" and "%" in text for text in texts)
+    stands_out = are_losses and not any((peer.numbers < 0).any() for peer in peers)
+    return stands_out or any(text.startswith("+") for text in texts)
 
 
 def _of_place(line: Column, peers: list[Column], numbers: Numbers) -> Signs:

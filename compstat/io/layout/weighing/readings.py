@@ -12,7 +12,7 @@ from compstat.io import vocabulary as words
 from compstat.io.cells.stubs import are_ticks
 from compstat.io.cells.table import Column
 from compstat.io.layout.levels import KEYS, Level
-from compstat.io.layout.weighing.factors import Factor, count_combinations
+from compstat.io.layout.weighing.factors import SAMPLED_NAMES, Factor, count_combinations
 from compstat.io.layout.weighing.points import Evidence, Signs, on, points
 
 _NO_KEY = (None, "label")
@@ -131,6 +131,8 @@ def _may_be(factor: Factor, role: str, models_in: str) -> bool:
             return models_in == "columns"
         return models_in in ("auto", "rows" if factor.in_rows else "columns")
     column = factor.column
+    if role == "dataset" and not factor.title and words.means_among(factor.names[:SAMPLED_NAMES]):
+        return False  # as datasets, they would all be set aside as summaries
     if column is None or factor.title == role:
         return True
     if role == "metric":
@@ -140,6 +142,9 @@ def _may_be(factor: Factor, role: str, models_in: str) -> bool:
         ) > 0.5
     if factor.holds_flags or column.name == "section":
         return not factor.holds_flags
+    is_corner = column.position == 1 and factor.signs.get("known_datasets", 0) > 0.5
+    if is_corner and words.is_description(column.name):  # "# layers" titles the header beside it
+        return True
     if words.is_setting(column.name) or not any(map(words.words_of, factor.names[:10])):
         return False
     is_description = words.is_description(column.name) and not (
@@ -195,6 +200,7 @@ def _signs_of_reading(reading: Reading) -> Signs:
         "scores_without_metric": bool(metric and metric.level and (metric.codes < 0).any()),
         "lone_dataset": bool(dataset and dataset.level and not metric and _is_lone(dataset)),
         "key_tells_nothing": sum(_is_idle(factor, reading) for factor in guessed),
+        "datasets_are_families": bool(dataset and _has_finer(dataset, reading.labels)),
         "labels_in_rows": bool(in_rows),
         "labels_in_header": len(in_header),
         "rows_without_key": bool(in_rows) and not has_row_key,
@@ -206,10 +212,9 @@ def _signs_of_reading(reading: Reading) -> Signs:
 def _of_models(model: Factor, reading: Reading) -> Signs:
     metric = reading.keys.get("metric")
     beside = [f for _, f in reading.placed if f is not model and f.in_rows == model.in_rows]
-    finer = [f for f in beside if len(f.names) > len(model.names) and _is_within(f, model)]
     has_own_metrics = bool(metric in beside and metric and not _share_metrics(model, metric))
     return {
-        "models_are_families": bool(finer) and not model.role,
+        "models_are_families": _has_finer(model, beside),
         "models_have_own_metrics": has_own_metrics,
         "datasets_beside_models": reading.keys.get("dataset") in beside,
     }
@@ -223,6 +228,12 @@ def _is_idle(factor: Factor, reading: Reading) -> bool:
 
 def _is_lone(factor: Factor) -> bool:
     return sum(not words.is_cost(name) for name in factor.names) == 1
+
+
+def _has_finer(key: Factor, others: list[Factor]) -> bool:
+    """Whether the names of a guessed key only group those of another factor."""
+    finer = [f for f in others if f.in_rows == key.in_rows and len(f.names) > len(key.names)]
+    return not key.role and any(_is_within(factor, key) for factor in finer)
 
 
 def _is_within(factor: Factor, groups: Factor) -> bool:
