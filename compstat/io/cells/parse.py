@@ -312,7 +312,7 @@ def _floats(numerals: pd.Series) -> FloatArray:
 
 
 def _decimals(numerals: pd.Series) -> Any:
-    """Digits after the point; "1.5e-3" has four."""
+    """Digits after the point; "1.5e-3" has four, and a zero beside it no fewer."""
     point = numerals.str.find(".").astype("Int64")
     digits = (numerals.str.len().astype("Int64") - point - 1) * (point >= 0)
     scientific = numerals.str.contains("[eE]").fillna(False).to_numpy(dtype=bool)
@@ -322,4 +322,5 @@ def _decimals(numerals: pd.Series) -> Any:
             for rest in ("^[^.]*[.]?|[eE].*", ".*[eE]")
         )
         digits[scientific] = fractions.str.len().astype("Int64") - _floats(exponents).astype(int)
+        digits[_matching(numerals, r"-?0|-?0[.]?0*[eE].*")] = digits.max()
     return digits.array

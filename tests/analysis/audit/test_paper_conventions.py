@@ -1,6 +1,7 @@
 """Conventions of real papers that are no slips, each beside a slip that still is one."""
 
 import pytest
+from scipy import stats
 
 import compstat as cs
 from tests.analysis.audit.printed_tables import inconsistencies, located
@@ -92,3 +93,21 @@ def test_bold_may_mark_the_best_of_each_group_of_models(last, found):
 def test_mean_ranks_beside_the_scores_are_not_held_to_one_score():
     rows = "Model,MASE,Rank\nAsh,1.05,2.33\nElm,1.10,1.17\nOak,1.21,2.83\nYew,1.30,3.67\n"
     assert [f.code for f in cs.audit(rows).findings] == ["not-checked"]
+
+
+@pytest.mark.parametrize("zero", ["0.0E+00 ± 0.0E+00", "0 ± 0"])
+def test_a_zero_among_tiny_errors_is_not_rounded_coarsely(zero):
+    table = f"Method,error\nOurs,{zero}\nAsh,2.58E-04 ± 3.92E-05\n"
+    audit = cs.audit(table, claim="Ours", n_runs=30)
+    # A one-sample t of 2.58e-4 / (3.92e-5 / sqrt(30)) = 36 on 29 degrees of freedom, by scipy.
+    expected = 2 * stats.t.sf(2.58e-4 / 3.92e-5 * 30**0.5, 29)
+    assert audit.verdict == "supported"
+    assert audit.tidy("bounds")["p_independent"][0] == pytest.approx(expected, rel=0.01, abs=0)
+
+
+def test_zeros_with_an_exponent_stay_tied_under_the_check_of_rounding():
+    rows = [f"won{n},{n}.10E-09,{n}.90E-05" for n in range(1, 7)]
+    rows += [f"tied{n},0.00E+00,0.00E+00" for n in range(6)]
+    audit = cs.audit("\n".join(["Function,Ours,Ash", *rows]), claim="Ours", better="lower")
+    checks = audit.tidy("checks").set_index("check")
+    assert checks["pvalue_adj"]["rounding"] == pytest.approx(2 / 2**6)  # six wins of six

@@ -17,7 +17,7 @@ _REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _OWN = re.compile(r"\b(?:ours|proposed|w/o)\b", re.IGNORECASE)
-_EXPLAIN = "Please say in the caption what bold type marks."
+_EXPLAIN = "Please check that the caption says what bold type marks, and that the table follows it."
 _CHECK_BOLD = "Please check which values are set in bold."
 
 

@@ -215,9 +215,8 @@ def _without_each_dataset(claim: Claim) -> Outcomes | str:
     worst = least_favourable(variants)
     for rival, outcome in worst.items():
         if (others := sum(not variant[rival].passes for variant in variants) - 1) > 0:
-            worst[rival] = replace(
-                outcome, detail=f"{outcome.detail}, or any one of {others:,} more"
-            )
+            more = "one other" if others == 1 else f"any one of {others:,} more"
+            worst[rival] = replace(outcome, detail=f"{outcome.detail}, or {more}")
     return worst
 
 

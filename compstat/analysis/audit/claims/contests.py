@@ -117,7 +117,11 @@ def _with_last_digits(part: Part) -> Part:
     single = was_float32(values) & np.isfinite(needed)
     values = values.copy()
     values[single] = np.rint(values[single] * 10 ** needed[single]) / 10 ** needed[single]
-    return replace(part, frame=frame.assign(value=values, **{LAST_DIGIT: 10.0**-places}))
+    units = 10.0**-places
+    if "text" in frame:  # nothing but zero is rounded to 0.00E+00
+        has_exponent = frame["text"].str.match(r"[-−]?[0.,]+ ?[eE]", na=False)
+        units = np.where((values == 0) & has_exponent.to_numpy(dtype=bool), 0, units)
+    return replace(part, frame=frame.assign(value=values, **{LAST_DIGIT: units}))
 
 
 def _decimals_needed(values: FloatArray) -> FloatArray:
