@@ -37,8 +37,7 @@ _ROLE_WORDS = {
 }
 _HINTS = {
     "model": "optimizer|optimiser|tool|toolkit|library|strategy|variant|baseline|policy|heuristic"
-    "|submission|team|engine|forecaster|detector|experiment|stage|paper|treatment|encoder|decoder"
-    "|^loss|loss function|module|component|config|configuration|run|ablation|decoding|features",
+    "|submission|team|engine|forecaster|detector|experiment|stage|paper",
     "dataset": "domain|scene|series|language|city|category|func|graph|sequence|station|ticker"
     "|suite|class|scenario|site|target|lang|(?:test|eval\\w*) set|testset",
 }
@@ -54,7 +53,7 @@ _UNIT = r"(?: (?:in )?(?:[kmbgt]|[kmg]b|m?s|sec|min|h|hrs?|millions?|billions?))
 _MODEL_SIZE = re.compile(
     rf"(?:\w+ ){{0,3}}(?:param(?:eter)?s|para?m?|par[aá]m[eè]tr\w+|параметр\w+"
     rf"|(?:param|parameter|model) (?:count|size)){_UNIT}"
-    rf"|(?:checkpoint|ckpt|storage|disk|trainable)(?: size)?{_UNIT}"
+    r"|(?:checkpoint|ckpt|storage|disk)(?: size)? [kmg]b"
     r"|(?:\w+ )?(?:模型)?(?:参数量?|大小)(?: \w+)?"
 )
 _DESCRIPTION = re.compile(
@@ -90,7 +89,7 @@ _COST = re.compile(
     r"|total|avg|average|mean|rel|comp|computation|execution|decoding|t) )*"
     r"(?:time|runtime|duration|seconds|minutes|latency|cost usd|price|speed|speedup"
     r"|throughput|[fq]ps|mem|memory|ram|vram|infer|multi? adds|t (?:s|se[cg]|ms)"
-    r"|speed up(?: .+)?|(?:im|imgs?|images|samples|tok|tokens|it) (?:per )?(?:s|sec)"
+    r"|speed up(?: .+)?|(?:im|imgs?|tok) (?:s|sec)"
     r"|(?:tiempo|temp[os]|время)(?: \w+){0,2}|(?:lauf)?zeit|\w{0,4}(?:耗时|时间|速度|延迟|显存)"
     rf"|[kmgt]?(?:flop|mac|madd)s?|gpu (?:h|hrs?|hours?|days?)){_UNIT}"
     r"(?: (?:per )?(?:epoch|iter|step|batch|gpu|img|image|sample|query|frame))?"
@@ -102,7 +101,7 @@ _SETTING = re.compile(
     r"|noise|threshold|status|state|section|alpha|beta|gamma|lambda|temperature"
     r"|pre ?train(?:ed|ing)?(?: (?:data(?:set)?|model|weights|on))?|sch(?:e?d|edule)"
     r"|(?:extra|external|additional) (?:\w+ )?data|hyper ?par(?:am(?:eter)?s?)?)"
-    r"|(?:params?|base|lr) .+"
+    r"|(?:params?|base) .+|lr decay"
 )
 _OVER_SETTINGS = re.compile(r"hyper ?param(?:eter)?s|.+ (?:information|info|statistics|weights)")
 _CONDITION = re.compile(r"(?i)\b\d+[- ]?(?:shots?|labels|min)\b|^1/\d+\b|^[\d.]+ ?%")
@@ -111,6 +110,9 @@ _LIKE_A_METRIC = re.compile(
     r"@ ?(?:[\dk]|[A-Z]_?\d)|^(?:R|N|Rel)M[A-Z]{1,3}E$"
     r"|^(?:[PRF]|[TF][PN]|S[nep]|R-?[12L]|B-?[1-4])$|[率值度差]$|\((?:dB|[cm]m|°)\)"
     r"|(?i:(?:rate|gap|index|coverage|agreement|similarity|consistency|diversity|quality)(?:\W|$))"
+)
+_LOSS = re.compile(
+    r"\b(?:loss|triplet|focal|softmax|contrastive|hinge|\w+face|b?ce|l[12]?|dice|mse)\b"
 )
 _OWN_METHOD = re.compile(r"(?i)\bours?\b|proposed")
 _VARIANT = re.compile(r"(?i)^\+ ?[^\W\d]|^w/|^with(?:out)? ")
@@ -313,6 +315,11 @@ def is_own_method(name: str) -> bool:
     return _OWN_METHOD.search(name[:_LONGEST_NAME]) is not None
 
 
+def is_loss(name: str) -> bool:
+    """Whether a name is that of a loss that models are trained with."""
+    return _LOSS.search(words_of(name)) is not None
+
+
 def is_baseline(name: str) -> bool:
     """Whether a name is that of what a method is compared with, or of the method itself."""
     return is_own_method(name) or words_of(name) in ("baseline", "vanilla")
@@ -493,4 +500,4 @@ def means_among(names: list[str]) -> list[str]:
     """Names such as "Mean AUC" and "mean_sharpe", if most are such: then they are the scores."""
     summaries = filter(summary_kind, names)
     means = [n for n in summaries if mentions_metric(n) or without_mean_word(n) not in ("", n)]
-    return means if 2 * len(means) > len(names) else []
+    return means if 2 * len(means) > len(names) and any(map(mentions_metric, means)) else []

@@ -221,7 +221,9 @@ def metric_info(name: str) -> MetricInfo:
     minus = _ONE_MINUS.match(text)
     if minus and (not minus[0].endswith("1-") or _whole_name(words[1:])):  # not "1-shot accuracy"
         inner = _whole_name(words[1:])
-        may_be_step = inner and inner.range[1] > 1 and minus[0].endswith("1-")  # as "1-RMSE"
+        may_be_step = (
+            inner and inner.canonical in ("mse", "rmse", "mae") and minus[0].endswith("1-")
+        )  # as "1-RMSE"
         info = replace(
             info, better=None if may_be_step else opposite(_direction_of_words(words[1:]))
         )

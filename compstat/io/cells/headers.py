@@ -177,9 +177,8 @@ def _is_data(grid: Grid, row: int, least: float = 2) -> bool:
 def _check_widths(grid: Grid) -> None:
     """A row longer than the header has a separator inside a cell, and all after it has moved."""
     width = int(grid.widths[: max(grid.header_rows or 1, 1)].max())
-    if grid.origin.endswith("LaTeX table"):  # a row of groups may stop short, above a rule
-        n_worded = int(np.argmax((grid.kinds == Kind.NUMBER).any(axis=1)))
-        width = int(grid.widths[:n_worded].max(initial=width))
+    if SPANNED in "".join(grid.cells[0]) and len(grid) > 1 and Kind.NUMBER not in grid.kinds[1]:
+        width = max(width, int(grid.widths[1]))  # a row of groups may stop short, above a rule
     beyond = (grid.kinds[:, grid.columns > width] != Kind.BLANK).any(axis=1)
     beyond &= (grid.kinds == Kind.NUMBER).any(axis=1)
     if not beyond.any():

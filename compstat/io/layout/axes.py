@@ -129,15 +129,19 @@ def _may_name_models(
     column: Column, role: str | None, roles: Roles, levels: list[Level], table: Table
 ) -> bool:
     """Whether the numbers of rows or the names of runs may be all that names the models."""
-    has_metrics = any(words.share(words.is_like_metric, level.names) > 0.5 for level in levels)
+    has_metrics = any(
+        words.share(words.is_like_metric, level.names) > 0.5 and not shared_metric(level.names)
+        for level in levels
+    )
     if role == "position":
         has_splits = any(level.role in SPLIT_KEYS for level in levels)
-        return (has_splits or (has_metrics and table.is_from_paper)) and not roles.labels
+        is_titled = table.is_from_paper and not words.is_counter(column.name)  # as "Team ID"
+        return (has_splits or (has_metrics and is_titled)) and not roles.labels
     if role not in SPLIT_KEYS or column.holds_numbers or words.split_role(column.distinct):
         return False
     if table.is_from_paper and any(_are_positions(level.names) for level in levels):
         return True  # "Fold" in the corner titles the 1, 2, 3 beside it
-    return role == "repeat" and has_metrics and (table.is_from_paper or not _has_names(roles))
+    return role == "repeat" and has_metrics and not _has_names(roles)
 
 
 def _is_plain(column: Column, role: str, roles: Roles, table: Table) -> bool:

@@ -125,13 +125,10 @@ def _spanning_title(headers: list[list[str]], main: list[bool]) -> str:
     first, *others = compress(headers, main)
     is_shared = others and all(header[0] == first[0] and any(header[1:]) for header in others)
     is_title = words.role_hinted_by(first[0]) or any(words.has_role(first[0], key) for key in KEYS)
-    return first[0] if is_shared and (is_title or _names_a_setting(first[0])) else ""
-
-
-def _names_a_setting(name: str) -> bool:
-    """Whether a name is like "Sample size", and unlike "CIFAR-100, 10 steps"."""
-    is_worded = words.is_setting(name) or words.is_description(name)
-    return is_worded and not (words.is_known_dataset(name) or words.is_like_metric(name))
+    is_setting = words.is_setting(first[0]) or words.is_description(first[0])
+    has_values = is_setting and all(header[-1][:1].isdigit() for header in (first, *others))
+    is_title = is_title or (has_values and not words.is_known_dataset(first[0]))
+    return first[0] if is_shared and is_title else ""
 
 
 def _header(column: Column, depth: int, *, is_mean: bool) -> list[str]:

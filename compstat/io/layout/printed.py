@@ -46,7 +46,7 @@ def tidy_from_table(table: Table, request: Request) -> Tidy:
         and layout.headers.keys() <= {"metric"}
     )
     if not tidy.is_own and (not is_stated_long or may_hold_summaries(tidy)):
-        set_aside_summaries(tidy, layout, among_models=table.levels != ("model",))
+        set_aside_summaries(tidy, layout, request.metric, among_models=table.levels != ("model",))
     tidy.key_names = {
         role: " + ".join(column.name for column in columns)
         for role, columns in roles.keys.items()
@@ -83,7 +83,7 @@ def _finish(tidy: Tidy, *, table: Table, is_unnamed: bool) -> None:
 
 
 def _follow_title(tidy: Tidy, table: Table) -> None:
-    name, direction = read_title(table, tidy.key_names.get("model", ""))
+    name, direction = read_title(table)
     if name and "metric" not in tidy.frame:
         name_metric(tidy, name)
         message = f'The metric, "{name}", was taken from the title of the table.'

@@ -40,7 +40,10 @@ def set_aside_descriptions(layout: Layout, table: Table) -> None:
         layout, [c for c in chances if chances[c] < doubt], "are unlike scores", is_sure=True
     )
     _set_aside(layout, [c for c in chances if doubt <= chances[c] < 0.5], "may be descriptions")
-    layout.doubted = [column for column, p in chances.items() if 0.5 <= p < 1 - doubt]
+    least = {column: DOUBT if lines.is_explained(column) else doubt for column in chances}
+    doubted = [column for column, p in chances.items() if 0.5 <= p < 1 - least[column]]
+    if len(doubted) <= max(2, len(roles.scores) / 2):  # or they are what the scores are like
+        layout.doubted = doubted
 
 
 def _doubt_for(table: Table) -> float:
@@ -191,7 +194,7 @@ def _set_aside_rows(layout: Layout, table: Table) -> None:
         chances = _chances(Numbers(table, rows, [], are_rows=True), weighed)
         facts += [row for row, p in chances.items() if p < 0.5 and lines.describes_rows(row)]
         is_sure &= all(chances.get(row, 0) < doubt for row in facts)
-        _doubt(layout, [r for r, p in chances.items() if p < 1 - doubt and r not in facts], "row")
+        _doubt(layout, [r for r, p in chances.items() if p < 1 - DOUBT and r not in facts], "row")
     if 0 < len(facts) < len(table):
         layout.ignored_rows.update(row.position for row in facts)
         message = f"Rows read as descriptions: {quoted((row.name for row in facts), limit=8)}."

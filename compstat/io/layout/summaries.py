@@ -1,5 +1,7 @@
 """Setting aside the rows and columns that summarise a table."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from compstat.core.scores import SPLIT_KEYS
 from compstat.io import vocabulary as words
 from compstat.io.layout.melt import COLUMN, ROW
 from compstat.io.layout.record import Layout
+from compstat.io.names import find_name
 from compstat.io.tidy.frame import Tidy, distinct_in
 from compstat.metrics.info import is_metric, mentions_metric
 
@@ -24,13 +27,16 @@ _STATISTICS: dict[str, tuple[str, ...]] = {
 _FEWEST_FOR_MEDIAN = 20  # of fewer datasets, one may well be the middle one for every model
 _MOST_PRINTED_DATASETS = 200
 _MOST_PRINTED_CELLS = 10_000
+_ALL_OF_THEM = re.compile(r"(?i)all [a-z]+s")
 _UNNAMED_ROW = "(last row)"
 _RANKS_AND_WINS = ("rank", "mean-rank", "wins")
 
 
-def set_aside_summaries(tidy: Tidy, layout: Layout, *, among_models: bool) -> None:
+def set_aside_summaries(
+    tidy: Tidy, layout: Layout, metric: str | None, *, among_models: bool
+) -> None:
     """Move summary cells from the frame to ``summaries``, and say so."""
-    _attach_spread_rows(tidy)
+    _attach_spread_rows(tidy, metric)
     frame = tidy.frame
     axes = [*tidy.present("dataset", *SPLIT_KEYS, "position", "model", "metric"), *tidy.labels]
     found = {
@@ -92,14 +98,18 @@ def _with_overrides(
     return {axis: kinds for axis, kinds in found.items() if kinds}
 
 
-def _attach_spread_rows(tidy: Tidy) -> None:
+def _attach_spread_rows(tidy: Tidy, metric: str | None) -> None:
     """Where each score has a row "Mean" and a row "Std", the second is the first one's spread."""
     frame = tidy.frame
-    for label in (*tidy.labels, *(tidy.present("metric") if "metric" not in tidy.stated else ())):
+    for label in tidy.labels:
         kinds = {name: words.summary_kind(name) for name in distinct_in(frame[label])[:10]}
         found = list(kinds.values())
         if not all(found) or found.count("mean") != 1 or found.count("sd") != 1:
             continue
+        others = [name for name, kind in kinds.items() if kind != "mean"]
+        if metric and "metric" not in frame and find_name(metric, others) is not None:
+            tidy.move_key(label, "metric")  # or the means would go under the name "Best"
+            return
         means, spreads = (
             frame[frame[label] == list(kinds)[found.index(k)]] for k in ("mean", "sd")
         )
@@ -108,14 +118,14 @@ def _attach_spread_rows(tidy: Tidy) -> None:
         beside = frame.pop(label).isin([n for n, kind in kinds.items() if kind in ("mean", "sd")])
         tidy.frame = means.drop(columns=label).assign(spread=spreads["value"].to_numpy())
         tidy.frame = tidy.frame.reset_index(drop=True)
-        tidy.labels = tidy.present(*tidy.labels)
+        tidy.labels.remove(label)
         rest = "" if beside.all() else " The other rows were not used."
         message = f"Of the rows {quoted(kinds)}, the means were read as the scores.{rest}"
         tidy.notes.append(Note("summaries-set-aside", "info", message))
         return
 
 
-def _means_called_all(names: list[str], tidy: Tidy) -> dict[str, str]:
+def _means_called_all(names: list[str], tidy: Tidy, layout: Layout) -> dict[str, str]:
     """Names such as "All textures", if they hold the means of those before, unlike "ALL-AML"."""
     kinds = {}
     for name in names[:_MOST_PRINTED_DATASETS]:
@@ -123,7 +133,7 @@ def _means_called_all(names: list[str], tidy: Tidy) -> dict[str, str]:
             others = [other for other in names if other not in kinds]
             if n := _averaged_beside(name, others, tidy):
                 kinds[name] = "mean" if n == len(others) - 1 else "other"
-            elif name in (names[0], names[-1]) and len(names) > 2 and " " in name:
+            elif _ALL_OF_THEM.fullmatch(name) and not _stated_roles(name, tidy, layout):
                 message = f'"{name}" was read as a dataset, but may take in those beside it.'
                 advice = f'If so, pass roles={{"{name}": "summary"}}.'
                 tidy.notes.append(Note("summary-or-dataset", "warning", message, advice))
@@ -153,7 +163,7 @@ def _averaged_beside(name: str, names: list[str], tidy: Tidy) -> int:
     return 0
 
 
-def _unnamed_summary(tidy: Tidy) -> dict[str, str]:
+def _unnamed_summary(tidy: Tidy, layout: Layout) -> dict[str, str]:
     """The last or first dataset, if it holds a statistic of the others, whatever its name."""
     frame = tidy.frame
     is_blank = frame["dataset"].isna() & (frame[ROW] == frame[ROW].max())
@@ -170,7 +180,21 @@ def _unnamed_summary(tidy: Tidy) -> dict[str, str]:
             message = f'"{name}" was taken as a summary: its scores are the {kind}s of the others.'
             tidy.notes.append(Note("summary-or-dataset", "warning", message))
             return {name: "other" if kind == "sum" else kind}
+    last = names[-1]
+    if _counts_datasets(last, len(names) - 1, tidy) and not _stated_roles(last, tidy, layout):
+        message = f'"{last}" was taken as a summary: it seems to count datasets, as wins do.'
+        advice = f'If it is a dataset, pass roles={{"{last}": "score"}}.'
+        tidy.notes.append(Note("summary-or-dataset", "warning", message, advice))
+        return {last: "other"}
     return {}
+
+
+def _counts_datasets(name: str, n_datasets: int, tidy: Tidy) -> bool:
+    """Whether a line has small whole numbers, under scores that are shares."""
+    values, is_own = tidy.frame["value"], tidy.frame["dataset"] == name
+    own, others = values[is_own].dropna(), values[~is_own].dropna()
+    are_counts = (own % 1 == 0).all() and 1 < own.max() <= n_datasets
+    return bool(are_counts and others.between(0, 1).all() and (others % 1).any())
 
 
 def _statistic_held(is_own: pd.Series, kinds: list[str], tidy: Tidy) -> str | None:
@@ -212,12 +236,12 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         kinds = {n: kind for n, kind in kinds.items() if kind != "mean"}  # "Overall" and a subset
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
-        groups = [name for name in groups if not _is_kept(name, tidy, layout)]
+        groups = [name for name in groups if "score" not in _stated_roles(name, tidy, layout)]
         groups = groups if 2 * len(groups) < len(names) else []
         kinds |= dict.fromkeys(groups, "other")
         _doubt_group_means(groups, names, tidy)
     if axis == "dataset" and names and not kinds:
-        return _means_called_all(names, tidy) or _unnamed_summary(tidy)
+        return _means_called_all(names, tidy, layout) or _unnamed_summary(tidy, layout)
     if not kinds or axis in (*SPLIT_KEYS, "position"):
         return kinds
     if axis == "metric":
@@ -225,13 +249,13 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
         kinds = {name: kind for name, kind in kinds.items() if name not in asked}
         if layout.names_its_metrics:
             kinds = {name: kind for name, kind in kinds.items() if kind != "gain"}
-        are_gains = all(kinds.get(name) == "gain" for name in names)
         return {
             name: kind
             for name, kind in kinds.items()
             if kind in _RANKS_AND_WINS
             or (kind == "other" and _is_of_a_test(name) and not all(map(_is_of_a_test, names)))
-            or (kind == "gain" and not are_gains and not is_metric(name))
+            or (kind == "gain" and len(kinds) < len(names) and not is_metric(name))
+            or (words.words_of(name) == "diff" and len(names) > 1)
             or (kind == "mean" and len(kinds) < len(names) and not mentions_metric(name))
         }
     last_score = max((at for at, name in enumerate(names) if name not in kinds), default=-1)
@@ -248,13 +272,15 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
     }
 
 
-def _is_kept(dataset: str, tidy: Tidy, layout: Layout) -> bool:
-    """Whether ``roles=`` says that a dataset's row or column holds scores."""
+def _stated_roles(dataset: str, tidy: Tidy, layout: Layout) -> set[str]:
+    """What ``roles=`` says of a dataset's rows or columns."""
     if "dataset" in layout.headers:
         place, stated = COLUMN, {c.position: role for c, role in layout.overrides.columns.items()}
     else:
         place, stated = ROW, layout.overrides.rows
-    return "score" in map(stated.get, tidy.frame[place][tidy.frame["dataset"] == dataset].unique())
+    return {
+        stated[at] for at in set(tidy.frame[place][tidy.frame["dataset"] == dataset]) & {*stated}
+    }
 
 
 def _may_hold(kind: str, name: str, axis: str, tidy: Tidy) -> bool:

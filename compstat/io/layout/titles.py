@@ -27,16 +27,15 @@ _AFTER_A_METRIC = {
 }
 
 
-def read_title(table: Table, models: str = "") -> tuple[str | None, Better | None]:
+def read_title(table: Table) -> tuple[str | None, Better | None]:
     """The metric that a title or corner cell starts with, and the direction that it states.
 
     "Test error (%) of six models" names a metric. One further in may be about something else,
-    such as the loss that was trained on, and has to pass more checks. So is "Loss" as the header
-    over the ``models``.
+    such as the loss that was trained on, and has to pass more checks.
     """
     corner = "" if table.columns[0].is_stub else table.columns[0].name
-    names_models = corner == models and words.role_hinted_by(corner) == "model"
-    title = corner if is_metric(corner) and not names_models else _TABLE_NUMBER.sub("", table.title)
+    lists_losses = corner.lower() == "loss" and any(map(words.is_loss, table.columns[0].distinct))
+    title = corner if is_metric(corner) and not lists_losses else _TABLE_NUMBER.sub("", table.title)
     title = re.sub(r"(?i)^(?:a )?comparisons? of (?:the )?", "", title)
     opening = re.split(r"[,:;(]|\.(?:\s|$)", title)[0].split()
     lengths = [

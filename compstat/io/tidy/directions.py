@@ -164,7 +164,7 @@ def _doubts_of_marks(scores: Scores, metrics: list[str]) -> list[Note]:
         if direction_shown(scores, name, clearly=True) == opposite(scores.better[name])
         if not _has_stray_mark(scores, name)
     ]
-    if not contrary:
+    if not contrary or _has_model_in_bold(scores):
         return []
     name, way = contrary[0], scores.better[contrary[0]]
     message = (
@@ -174,6 +174,14 @@ def _doubts_of_marks(scores: Scores, metrics: list[str]) -> list[Note]:
     flag = f'--better "{name}={opposite(way)}"'
     advice = f'If those are the best, pass better={{"{name}": "{opposite(way)}"}} ({flag}).'
     return [Note("unusual-direction", "warning", message, advice)]
+
+
+def _has_model_in_bold(scores: Scores) -> bool:
+    """Whether one model is bold under all of several metrics, as authors set their own."""
+    frame = scores._frame
+    if "emphasis" not in frame or len(scores.metrics) < 2:
+        return False
+    return bool((frame["emphasis"] == "bold").groupby(frame["model"], observed=True).all().any())
 
 
 def _overruled_note(metrics: Sequence[str], way: Better) -> Note:

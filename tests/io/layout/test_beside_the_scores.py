@@ -46,11 +46,23 @@ def test_rows_of_single_signs_are_tallies():
     assert scores.datasets == ("F1", "F2", "F3", "F4", "F5", "F6")
 
 
-def test_rows_of_deviations_under_a_column_of_metrics_are_spreads():
-    rows = [f"F{n} | Mean | {n}.2 | {n}.1 |\n| | Std. | .{n} | .3" for n in range(1, 7)]
-    scores = cs.read(paper("Function | Metric | DE | PSO", *rows), roles={"Metric": "metric"})
-    assert list(scores.tidy()["value"][:4]) == [1.2, 1.1, 2.2, 2.1]
-    assert list(scores.tidy()["spread"][:4]) == [0.1, 0.3, 0.2, 0.3]
+@pytest.mark.parametrize("header", ["Metric", ""])
+def test_a_statistic_that_is_asked_for_is_not_replaced_by_the_means(header):
+    rows = [
+        f"{name},{row}" for name in "xyz" for row in ("Best,.95,.9", "Mean,.8,.85", "Std,.05,.01")
+    ]
+    scores = cs.read("\n".join([f"Dataset,{header},ash,elm", *rows]), metric="Best")
+    assert scores.wide().to_numpy().tolist() == [[0.95, 0.9]] * 3
+
+
+def test_a_last_row_of_counts_under_shares_is_a_summary():
+    rows = [f"F{n} | .{n}5 | .{n}1 | .9{n}" for n in range(1, 7)]
+    text = paper("Function | DE | PSO | GA", *rows, "bprs | 2 | 0 | 4")
+    scores = cs.read(text)
+    assert len(scores.datasets) == 6
+    (roles,) = advised_roles(note(scores, "summary-or-dataset").advice)
+    kept = cs.read(text, roles=roles)
+    assert (len(kept.datasets), warnings_of(kept)) == (7, [])
 
 
 def test_a_difference_among_statistics_is_a_gain():
@@ -80,7 +92,9 @@ def test_a_dataset_that_may_take_in_the_others_is_doubted():
     rows = "All treebanks | 53.6 | 65.8", "Big | 62.0 | 74.1", "Small | 36.7 | 55.0"
     text = paper("Dataset | ash | elm", *rows)
     (roles,) = advised_roles(note(cs.read(text), "summary-or-dataset").advice)
-    assert cs.read(text, roles=roles).datasets == ("Big", "Small")
+    scores = cs.read(text, roles=roles)
+    assert (scores.datasets, warnings_of(scores)) == (("Big", "Small"), [])
+    assert not warnings_of(cs.read(text.replace("All treebanks", "All Beauty")))
 
 
 def test_zeros_are_neither_a_median_nor_a_difference():

@@ -170,3 +170,21 @@ def test_deviations_called_sigma_and_p_values_are_no_metrics():
     )
     scores = cs.read(text).tidy()
     assert (list(scores["value"]), list(scores["spread"])) == ([88.9, 86.1], [1.2, 2.1])
+
+
+def test_advice_on_a_later_column_of_numbers_runs():
+    rows = [
+        f"| {name} | {data} | {60 + at}.1 | {70 + at}.5 |"
+        for data in ("07", "07+12")
+        for at, name in enumerate(("ash", "elm", "oak"))
+    ]
+    text = markdown("Model | data | 1-shot | 5-shot", "\n" + "\n".join(rows))
+    as_is, other = advised_roles(note(cs.read(text), "roles-guessed").advice)
+    assert "column 2" in as_is
+    assert cs.read(text, roles=as_is).datasets != cs.read(text, roles=other).datasets
+
+
+def test_columns_are_not_doubted_if_most_are_alike_in_that():
+    header = "Game | " + " | ".join(f"{name} 100 epochs" for name in ("ash", "elm", "oak", "yew"))
+    rows = "\n| Alien | 1018 | 1436 | 1190 | 1301 |\n| Pong | 102 | 131 | 95 | 101 |\n"
+    assert "odd-column" not in warnings_of(cs.read(markdown(header, rows)))

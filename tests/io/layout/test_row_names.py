@@ -188,3 +188,9 @@ def test_the_finer_of_two_nested_columns_names_the_datasets():
 def test_a_corner_may_title_the_numbers_beside_it(corner):
     rows = "SVM | .74 | .87 | .90", "Random Forest | .81 | .86 | .93"
     assert cs.read(paper(f"{corner} | 1 | 2 | 3", *rows)).models == ("SVM", "Random Forest")
+
+
+def test_an_index_beside_joined_names_is_no_list_of_datasets():
+    rows = [f"{at} | .8{at} | .7{at}" for at in range(10)]
+    with pytest.raises(cs.InputError, match="design="):
+        cs.compare(paper(" | acc_svm | acc_rf", *rows))

@@ -285,11 +285,11 @@ def test_bold_type_shows_that_one_minus_an_error_is_the_error_of_one_step():
     assert cs.read(text.replace("*", "")).better == {"50-RMSE": "lower"}
 
 
-def test_a_corner_called_loss_over_the_models_is_no_metric():
+def test_a_corner_called_loss_over_losses_is_no_metric():
     rows = "triplet | 84.1 | 71.2", "circle | 87.4 | 75.0"
     assert not cs.read(_printed("Loss | Market1501 | DukeMTMC", *rows)).better
-    rows = "Cora | 0.41 | 0.32", "Citeseer | 0.74 | 0.65"
-    assert cs.read(_printed("Loss | GCN | GAT", *rows)).better == {"Loss": "lower"}
+    rows = "ResNet | 0.41 | 0.32", "VGG | 0.74 | 0.65"
+    assert cs.read(_printed("Loss | CIFAR-10 | SVHN", *rows)).better == {"Loss": "lower"}
 
 
 def test_a_metric_in_a_formula_of_the_caption_is_not_the_tables():
@@ -308,3 +308,9 @@ def test_a_caption_gives_the_direction_of_columns_named_after_the_data():
     rows = "ash | 60.0 | 57.3", "elm | 159.9 | 152.0"
     text = _printed("Model | Val | Test", *rows, caption="Perplexities of two models")
     assert set(cs.read(text).better.values()) == {"lower"}
+
+
+def test_a_model_that_is_bold_throughout_says_nothing_against_a_name():
+    rows = "ash | 70.1 | 3.1", "elm | 72.4 | 4.0", "Ours | **75.0** | **5.2**"
+    scores = cs.read(_printed("Method | Acc | Time", *rows))
+    assert not [note for note in scores.notes if note.severity == "warning"]
