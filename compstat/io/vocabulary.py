@@ -8,7 +8,7 @@ from string import digits
 
 from compstat.core.scores import SPLIT_KEYS
 from compstat.io import known_names
-from compstat.metrics.info import is_metric, mentions_metric, metric_info
+from compstat.metrics.info import is_metric, mentions_metric, metric_info, metrics_in_prose
 
 _LONGEST_NAME = 200
 _SAMPLED_NAMES = 200
@@ -461,7 +461,9 @@ def role_over(role: str, names: Iterable[str]) -> str | None:
 
 def role_shown_by(names: Iterable[str]) -> str | None:
     """The role of names that are plainly those of splits or of metrics."""
-    return split_role(names) or ("metric" if share(is_metric, names) > 0.5 else None)
+    first = _sample(names)
+    is_plain = len(first) > 1 or any(map(metrics_in_prose, first))  # a lone "rec" may be anything
+    return split_role(first) or ("metric" if is_plain and share(is_metric, first) > 0.5 else None)
 
 
 def is_known_model(name: str) -> bool:

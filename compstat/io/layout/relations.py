@@ -1,5 +1,6 @@
 """What the numbers of one row or column say about another: its mean, gain, bounds or scale."""
 
+import re
 from collections.abc import Iterator
 from itertools import compress, pairwise, permutations
 
@@ -69,6 +70,8 @@ def statistics_among(scores: list[Column]) -> list[Column]:
     spreads = {words.without_spread_word(column.name) for column in scores}
     means = means if spreads - {None} else set()  # "mean pooling" and "max pooling" are models
     others = [c for c, f in named.items() if f and f[0] != "mean" and f[1] in means]
+    if {"min", "max"} <= {words.words_of(column.name) for column in others}:  # and percentiles
+        others += [column for column in scores if re.fullmatch(r"[\d.]+ ?%", column.name)]
     bounds = [c for c, found in named.items() if found and found[0] == "bound"]
     intervals = [
         pair

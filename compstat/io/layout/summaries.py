@@ -28,6 +28,7 @@ _FEWEST_FOR_MEDIAN = 20  # of fewer datasets, one may well be the middle one for
 _MOST_PRINTED_DATASETS = 200
 _MOST_PRINTED_CELLS = 10_000
 _ALL_OF_THEM = re.compile(r"(?i)all [a-z]+s")
+_SURELY_A_GAIN = re.compile(r"(?i:diff)\.?$|Δ ")
 _UNNAMED_ROW = "(last row)"
 _RANKS_AND_WINS = ("rank", "mean-rank", "wins")
 
@@ -234,6 +235,10 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
     n_plain = sum(kinds.get(name, "other") == "other" for name in names)
     if n_plain == 1 and axis in layout.headers.keys() & {"dataset", "metric"}:
         kinds = {n: kind for n, kind in kinds.items() if kind != "mean"}  # "Overall" and a subset
+    if axis in tidy.labels and axis != "section":
+        kinds = {
+            name: kind for name, kind in kinds.items() if not _has_own_models(name, axis, tidy)
+        }
     if axis == "dataset":
         groups = [name for name in names if name not in kinds and words.is_group_summary(name)]
         groups = [name for name in groups if "score" not in _stated_roles(name, tidy, layout)]
@@ -255,7 +260,7 @@ def _summaries_on(axis: str, tidy: Tidy, layout: Layout) -> dict[str, str]:
             if kind in _RANKS_AND_WINS
             or (kind == "other" and _is_of_a_test(name) and not all(map(_is_of_a_test, names)))
             or (kind == "gain" and len(kinds) < len(names) and not is_metric(name))
-            or (words.words_of(name) == "diff" and len(names) > 1)
+            or (_SURELY_A_GAIN.match(name) and not all(map(_SURELY_A_GAIN.match, names)))
             or (kind == "mean" and len(kinds) < len(names) and not mentions_metric(name))
         }
     last_score = max((at for at, name in enumerate(names) if name not in kinds), default=-1)
@@ -281,6 +286,13 @@ def _stated_roles(dataset: str, tidy: Tidy, layout: Layout) -> set[str]:
     return {
         stated[at] for at in set(tidy.frame[place][tidy.frame["dataset"] == dataset]) & {*stated}
     }
+
+
+def _has_own_models(name: str, label: str, tidy: Tidy) -> bool:
+    """Whether a label such as "CI" or "6% improvement" only describes the models beside it."""
+    models, is_own = tidy.frame["model"], tidy.frame[label] == name
+    own, others = models[is_own], models[~is_own]
+    return bool(len(others) and own.notna().all() and not own.isin(others).any())
 
 
 def _may_hold(kind: str, name: str, axis: str, tidy: Tidy) -> bool:

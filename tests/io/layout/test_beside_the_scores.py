@@ -127,3 +127,30 @@ def test_a_row_that_may_be_a_model_is_set_aside_with_a_warning():
     assert note(scores, "rows-set-aside").severity == "warning"
     (roles,) = advised_roles(note(scores, "rows-set-aside").advice)
     assert len(cs.read(text, roles=roles).models) == 3
+
+
+@pytest.mark.parametrize("remark", ["CI", "+6.0% Improvement"])
+def test_a_remark_that_reads_like_a_summary_loses_no_model(remark):
+    rows = "ash | plain | .069 | .71", f"elm | {remark} | .065 | .74", "oak | tuned | .061 | .78"
+    assert cs.read(paper("Model | Remark | MAE | F1", *rows)).models == ("ash", "elm", "oak")
+
+
+def test_changes_beside_two_means_are_gains():
+    rows = "ash | .568 | .565 | -.003", "elm | .285 | .267 | -.018"
+    scores = cs.read(paper("Model | Avg MSE before | Avg MSE after | Δ MSE", *rows))
+    assert len(scores.tidy()) == 4
+
+
+def test_one_short_word_in_a_column_is_no_metric():
+    rows = "rec | x | 149.9 | 146.3", "rec | y | 164.6 | 160.5"
+    text = "## Mean RMSE of two methods\n\n" + paper("Kind | Dataset | ETS | ARIMA", *rows)
+    assert list(cs.read(text).better.values()) == ["lower"]
+
+
+def test_percentiles_beside_a_mean_are_no_datasets():
+    rows = (
+        "ash | 2.95 | .01 | 2.91 | 2.93 | 2.97 | 2.98",
+        "elm | 2.84 | .01 | 2.80 | 2.82 | 2.85 | 2.88",
+    )
+    scores = cs.read(paper("Model | mean | std | min | 5% | 95% | max", *rows))
+    assert list(scores.tidy()["value"]) == [2.95, 2.84]

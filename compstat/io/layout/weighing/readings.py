@@ -14,6 +14,7 @@ from compstat.io.cells.table import Column
 from compstat.io.layout.levels import KEYS, Level
 from compstat.io.layout.weighing.factors import SAMPLED_NAMES, Factor, count_combinations
 from compstat.io.layout.weighing.points import Evidence, Signs, on, points
+from compstat.metrics.info import is_metric
 
 _NO_KEY = (None, "label")
 _MOST_METRICS = 15  # of unknown names
@@ -135,6 +136,8 @@ def _may_be(factor: Factor, role: str, models_in: str) -> bool:
         return False  # as datasets, they would all be set aside as summaries
     if column is None or factor.title == role:
         return True
+    if role == "metric" and len(factor.names) == 1 and is_metric(factor.names[0]):
+        return words.role_shown_by(factor.names) == role
     if role == "metric":
         is_named = not (column.holds_numbers or factor.holds_flags or column.name == "section")
         return (is_named and len(factor.names) <= _MOST_METRICS) or words.share(
