@@ -49,7 +49,7 @@ def of_best_runs(scores: Scores, metric: str) -> Better | None:
 
 
 def of_other_statistics(metric: str, better: Mapping[str, Better]) -> Better | None:
-    """ "Min" and "Max" point as the "Mean" of the same runs does."""
+    """The least and greatest of some runs point as their mean does."""
     stem, n = _STATISTIC_OF_RUNS.subn("", words_of(metric))
     ways = {
         way
